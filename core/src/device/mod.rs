@@ -1,0 +1,4 @@
+//! Storage and kernels.
+#![allow(unsafe_code)]
+
+pub(crate) mod cpu;

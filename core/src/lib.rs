@@ -1,0 +1,4 @@
+//! Deep learning with tensor shapes checked at compile time.
+
+mod device;
+pub mod shape;
