@@ -1,0 +1,89 @@
+//! The one thread pool, and the ways to split work across it.
+//!
+//! Any thread may run any task, and the caller may run them all, so a result must depend on the task's index alone.
+
+mod pool;
+#[cfg(test)]
+mod tests;
+
+use std::num::NonZero;
+use std::sync::{Mutex, OnceLock};
+
+const VARIABLE: &str = "SHAPEGRAD_THREADS";
+const MAX_THREADS: usize = 1024;
+
+/// How many threads share the work, the caller included.
+///
+/// # Panics
+/// If `SHAPEGRAD_THREADS` is set to anything but a count from 1 to 1024.
+#[inline]
+pub(crate) fn count() -> usize {
+    static COUNT: OnceLock<usize> = OnceLock::new();
+    *COUNT.get_or_init(|| match std::env::var_os(VARIABLE) {
+        Some(text) => parse_count(&text.to_string_lossy()).unwrap_or_else(|message| panic!("{message}")),
+        None => std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS),
+    })
+}
+
+fn parse_count(text: &str) -> Result<usize, String> {
+    text.trim().parse().ok().filter(|count| (1..=MAX_THREADS).contains(count)).ok_or_else(|| {
+        format!("{VARIABLE} must be a whole number from 1 to {MAX_THREADS}, not {text:?}; unset it to use every core")
+    })
+}
+
+/// Calls `task` once with each index below `tasks`, and returns when all are done. A task's panic resumes here.
+///
+/// The caller runs them all itself if the pool is taken, whether by an enclosing call or by another thread.
+pub(crate) fn for_each(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
+    #[cfg(test)]
+    let task = &super::simd::forcing::inherit(task);
+    static POOL: pool::Pool = pool::Pool::new();
+    if tasks <= 1 || count() == 1 || !POOL.try_run(count() - 1, tasks, task) {
+        (0..tasks).for_each(task);
+    }
+}
+
+/// Calls `task` with the index and the contents of each chunk of `data`. The last chunk may be shorter.
+#[inline]
+pub(crate) fn for_each_chunk<T: Send>(data: &mut [T], chunk_len: usize, task: impl Fn(usize, &mut [T]) + Sync) {
+    let len = data.len();
+    if len == 0 {
+        return;
+    }
+    if len <= chunk_len {
+        return task(0, data);
+    }
+    assert!(chunk_len > 0, "cannot split {len} values into empty chunks");
+    let first = SharedSlice(data.as_mut_ptr());
+    for_each(len.div_ceil(chunk_len), &|index| {
+        let start = index * chunk_len;
+        // SAFETY: the chunk lies inside `data`, which is borrowed until every task is done. Each index comes once,
+        // so no two chunks overlap.
+        task(index, unsafe { std::slice::from_raw_parts_mut(first.get().add(start), chunk_len.min(len - start)) });
+    });
+}
+
+/// Calls `task` with each item, for work that splits several slices at once.
+pub(crate) fn for_each_item<I: Send>(items: Vec<I>, task: impl Fn(I) + Sync) {
+    if items.len() <= 1 {
+        return items.into_iter().for_each(task);
+    }
+    let slots: Vec<_> = items.into_iter().map(|item| Mutex::new(Some(item))).collect();
+    for_each(slots.len(), &|index| {
+        let item = slots[index].lock().ok().and_then(|mut slot| slot.take());
+        task(item.expect("each index comes once"));
+    });
+}
+
+/// The start of a slice whose disjoint parts go to different threads.
+struct SharedSlice<T>(*mut T);
+
+// SAFETY: each value is reached by one thread only, which amounts to sending it there.
+unsafe impl<T: Send> Sync for SharedSlice<T> {}
+
+impl<T> SharedSlice<T> {
+    // A closure that named the field would capture the bare pointer, which is not `Sync`.
+    fn get(&self) -> *mut T {
+        self.0
+    }
+}
