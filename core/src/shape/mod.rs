@@ -1,1 +1,36 @@
-//! Axes, shapes and their rules.
+//! Axes, shapes and the rules that relate them.
+//!
+//! A shape is a tuple of up to six axes, written with [`shape!`]. An axis is a fixed size ([`Const`]), a name whose
+//! size is known at run time ([`dims!`]), or a formula of other axes ([`Times`], [`SumOf`], [`Per`]). Each rule is a
+//! sealed trait with its own compiler message.
+
+mod arithmetic;
+mod axes;
+mod broadcast;
+pub(crate) mod check;
+mod dim;
+mod error;
+mod formula;
+mod join;
+mod macros;
+mod matmul;
+mod rearrange;
+mod sizes;
+mod table;
+mod target;
+mod text;
+mod tuple;
+
+pub use axes::{Axis, Ends, Insert, WithLast};
+pub use broadcast::{Broadcast, Expand};
+pub use dim::{Const, Dim, Dyn, One, Per, SumOf, Times};
+pub use error::ShapeError;
+pub use join::{Chunk, Concat, ConcatAs};
+pub use macros::{axis, dims, shape};
+pub use matmul::MatMul;
+pub use rearrange::{At, Flatten, Permute, Slice, Squeeze, Transpose};
+pub use sizes::Sizes;
+pub use target::{Labels, SameShape};
+pub use tuple::Shape;
+#[doc(hidden)]
+pub use {dim::Named, sizes::SizeList};

@@ -1,0 +1,37 @@
+//! Writes the table that maps `Const<N>` to a typenum integer and back.
+//!
+//! Compile time grows with the square of the table's length, so choose sizes rather than add ranges.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::{env, fs, io};
+
+fn sizes() -> BTreeSet<usize> {
+    let mut sizes: BTreeSet<usize> = (0..=1024).collect();
+    // Layer widths, and their sums and multiples.
+    sizes.extend((1024..=8192).step_by(64));
+    sizes.extend([1080, 2160]);
+    for side in 1..=64 {
+        // Image patches and a class token.
+        sizes.insert(side * side + 1);
+        // Flattened feature maps.
+        let channels = [1, 3, 5].into_iter().flat_map(|odd| (0..=20).map(move |doublings| odd << doublings));
+        sizes.extend(channels.map(|count: usize| count.saturating_mul(side * side)).filter(|&size| size <= 1 << 20));
+    }
+    sizes
+}
+
+fn row(size: usize) -> String {
+    let bits = format!("{size:b}");
+    let number = bits.trim_start_matches('0').chars().fold("UTerm".into(), |high, bit| format!("UInt<{high}, B{bit}>"));
+    format!(
+        "impl ToNumber for Const<{size}> {{ type Number = {number}; }}\n\
+         impl ToDim for {number} {{ type Dim = Const<{size}>; }}\n"
+    )
+}
+
+fn main() -> io::Result<()> {
+    println!("cargo::rerun-if-changed=build.rs");
+    let directory = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(directory.join("size_table.rs"), sizes().into_iter().map(row).collect::<String>())
+}

@@ -1,0 +1,40 @@
+//! Rules that ask for an exact shape, as a loss does of its target.
+
+use super::tuple::Sealed;
+use super::{Axis, Shape};
+
+/// Type equality as a trait, so that a failure is reported with the message of the rule that asked.
+pub trait Same<R> {}
+
+impl<T> Same<T> for T {}
+
+/// Not a shape. Given a single impl, the compiler would infer the argument's type from it and report a bare type
+/// mismatch; a second impl for this type makes it wait for the argument and print the rule's message.
+pub enum Decoy {}
+
+/// Shapes equal to `R`. A loss uses it to refuse a target that would only broadcast.
+#[diagnostic::on_unimplemented(
+    message = "expected shape `{Self}`, found `{R}`",
+    label = "the two shapes must be equal; they are not broadcast",
+    note = "`squeeze` removes an axis of size 1, and `unsqueeze` adds one"
+)]
+pub trait SameShape<R>: Sealed {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Shape> SameShape<S> for S {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Shape> SameShape<Decoy> for S {}
+
+/// Shapes of scores that take class labels of shape `L`, which is `Self` without its last axis.
+#[diagnostic::on_unimplemented(
+    message = "labels of shape `{L}` do not fit scores of shape `{Self}`",
+    label = "the labels must have the scores' shape without its last axis, which holds the classes"
+)]
+pub trait Labels<L>: Axis<-1> {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Axis<-1, Rest: Same<L>>, L: Shape> Labels<L> for S {}
+
+#[diagnostic::do_not_recommend]
+impl<S: Axis<-1>> Labels<Decoy> for S {}
