@@ -1,4 +1,4 @@
-//! Writes the table that maps `Const<N>` to a typenum integer and back.
+//! Writes the table that maps `Const<N>` to its digits in base 128 and back.
 //!
 //! Compile time grows with the square of the table's length, so choose sizes rather than add ranges.
 
@@ -22,11 +22,10 @@ fn sizes() -> BTreeSet<usize> {
 }
 
 fn row(size: usize) -> String {
-    let bits = format!("{size:b}");
-    let number = bits.trim_start_matches('0').chars().fold("UTerm".into(), |high, bit| format!("UInt<{high}, B{bit}>"));
+    let digits = format!("(U{}, U{}, U{})", size % 128, size / 128 % 128, size / (128 * 128));
     format!(
-        "impl ToNumber for Const<{size}> {{ type Number = {number}; }}\n\
-         impl ToDim for {number} {{ type Dim = Const<{size}>; }}\n"
+        "impl ToDigits for Const<{size}> {{ type Digits = {digits}; }}\n\
+         impl FromDigits for {digits} {{ type Dim = Const<{size}>; }}\n"
     )
 }
 

@@ -1,9 +1,9 @@
 //! Arithmetic on axes. Fixed sizes are computed through the table; the others become formulas.
 
 use std::marker::PhantomData;
-use std::ops::{Add, Mul};
+use std::ops::{Add, Div, Mul, Sub};
 
-use typenum::{PartialDiv, Prod, Sum};
+use typenum::{B1, PartialDiv, Prod, Quot, Sub1, Sum, UInt};
 
 use super::table::{Number, ToDim, ToNumber};
 use super::{Const, Dim, Named, Per, SumOf, Times};
@@ -41,10 +41,10 @@ pub trait Part<const N: usize> {
 
 impl<const WHOLE: usize, const N: usize> Part<N> for Const<WHOLE>
 where
-    Const<WHOLE>: ToNumber<Number: PartialDiv<Number<N>, Output: ToDim>>,
+    Const<WHOLE>: ToNumber<Number: Parts<Number<N>>>,
     Const<N>: ToNumber,
 {
-    type Out = <<Number<WHOLE> as PartialDiv<Number<N>>>::Output as ToDim>::Dim;
+    type Out = <Number<WHOLE> as Parts<Number<N>>>::Out;
 }
 
 impl<D: Dim, const N: usize> Part<N> for Times<Const<N>, D> {
@@ -53,6 +53,28 @@ impl<D: Dim, const N: usize> Part<N> for Times<Const<N>, D> {
 
 impl<T: Named, const N: usize> Part<N> for T {
     type Out = Per<T, Const<N>>;
+}
+
+/// A number divided with no remainder.
+pub trait Parts<Divisor> {
+    type Out: Dim;
+}
+
+// Here and below, matching on `UInt` turns away a divisor of 0, on which typenum would recurse without end.
+impl<Whole: PartialDiv<UInt<High, Low>, Output: ToDim>, High, Low> Parts<UInt<High, Low>> for Whole {
+    type Out = <Whole::Output as ToDim>::Dim;
+}
+
+/// A number divided and rounded up.
+pub trait Steps<Divisor> {
+    type Out: Dim;
+}
+
+impl<Length, High, Low> Steps<UInt<High, Low>> for Length
+where
+    Length: Add<UInt<High, Low>, Output: Sub<B1, Output: Div<UInt<High, Low>, Output: ToDim>>>,
+{
+    type Out = <Quot<Sub1<Sum<Length, UInt<High, Low>>>, UInt<High, Low>> as ToDim>::Dim;
 }
 
 macro_rules! formulas {

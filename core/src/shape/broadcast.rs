@@ -1,5 +1,6 @@
 //! NumPy's broadcasting.
 
+use super::diagnostic::{Same, report_whole};
 use super::tuple::Sealed;
 use super::{Dim, One, Shape};
 
@@ -13,6 +14,8 @@ pub trait Broadcast<R>: Sealed {
     type Out: Shape;
 }
 
+report_whole!([R] Broadcast<R> {});
+
 /// Shapes that broadcast to `T`.
 #[diagnostic::on_unimplemented(
     message = "cannot expand `{Self}` to `{T}`",
@@ -21,7 +24,7 @@ pub trait Broadcast<R>: Sealed {
 pub trait Expand<T>: Sealed {}
 
 #[diagnostic::do_not_recommend]
-impl<S: Sealed, T: Broadcast<S, Out: super::target::Same<T>>> Expand<T> for S {}
+impl<S: Sealed, T: Broadcast<S, Out: Same<T>>> Expand<T> for S {}
 
 /// Broadcasts one axis against another.
 pub trait Stretch<R> {

@@ -51,11 +51,4 @@ pub enum ShapeError {
         /// The shape that was asked for.
         shape: String,
     },
-    /// A tensor of these sizes cannot be held in memory.
-    #[error("a tensor of sizes {sizes:?} is too large to allocate")]
-    #[non_exhaustive]
-    TooLarge {
-        /// The sizes that were asked for.
-        sizes: Vec<usize>,
-    },
 }

@@ -59,7 +59,7 @@ impl Formula {
         }
     }
 
-    pub(super) const fn mentions(&self, part: &Self) -> bool {
+    const fn mentions(&self, part: &Self) -> bool {
         match self.operands() {
             _ if self.is(part) => true,
             Some((a, b)) => a.mentions(part) || b.mentions(part),
@@ -67,20 +67,45 @@ impl Formula {
         }
     }
 
-    /// The one operand that is not fixed, and the size that it has when the whole has `size`, if there is one.
+    /// The one operand that is not fixed, and the size of the other, if the operator can be undone.
+    const fn open_operand(&self) -> Option<(&'static Self, usize)> {
+        let Some((a, b)) = self.operands() else { return None };
+        match (a.fixed(), b.fixed()) {
+            (None, Some(fixed)) => Some((a, fixed)),
+            (Some(fixed), None) if !matches!(self, Self::Per(..)) => Some((b, fixed)),
+            _ => None,
+        }
+    }
+
+    /// The open operand, and the size that it has when the whole has `size`, if there is one.
     fn undo(&self, size: usize) -> Option<(&'static Self, Option<usize>)> {
-        let (a, b) = self.operands()?;
-        let (open, fixed) = match (a.fixed(), b.fixed()) {
-            (None, Some(fixed)) => (a, fixed),
-            (Some(fixed), None) if !matches!(self, Self::Per(..)) => (b, fixed),
-            _ => return None,
-        };
+        let (open, fixed) = self.open_operand()?;
         let size = match self {
             Self::Times(..) => size.checked_div(fixed).filter(|part| part * fixed == size),
             Self::SumOf(..) => size.checked_sub(fixed),
             _ => size.checked_mul(fixed),
         };
         Some((open, size))
+    }
+
+    /// Whether [`Self::solve`] can find `part`.
+    const fn reveals(&self, part: &Self) -> bool {
+        self.is(part) || matches!(self.open_operand(), Some((open, _)) if open.reveals(part))
+    }
+
+    /// Whether the sizes of the axes `known` settle this one.
+    pub(super) const fn follows_from(&self, known: &[Self]) -> bool {
+        let mut others = known;
+        while let [other, rest @ ..] = others {
+            if other.reveals(self) {
+                return true;
+            }
+            others = rest;
+        }
+        match self.operands() {
+            Some((a, b)) => a.follows_from(known) && b.follows_from(known),
+            None => !self.has_name(),
+        }
     }
 
     /// The size of `part` when the whole has `size`: 192 for `3 * Hidden` gives 64 for `Hidden`.

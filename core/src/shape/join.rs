@@ -1,7 +1,7 @@
 //! The shapes left by joining tensors and by splitting one.
 
 use super::arithmetic::{Part, Plus};
-use super::target::Same;
+use super::diagnostic::{Same, report_whole};
 use super::tuple::Sealed;
 use super::{Axis, Shape};
 
@@ -17,6 +17,8 @@ pub trait Concat<R, const A: isize>: Sealed {
     /// The joined shape.
     type Out: Shape;
 }
+
+report_whole!([R, const A: isize] Concat<R, A> {});
 
 #[diagnostic::do_not_recommend]
 impl<L: Axis<A, Size: Plus<R::Size>>, R: Axis<A>, const A: isize> Concat<R, A> for L {
@@ -46,6 +48,8 @@ pub trait Chunk<const A: isize, const N: usize>: Sealed {
     /// The shape of each part.
     type Out: Shape;
 }
+
+report_whole!([const A: isize, const N: usize] Chunk<A, N> { const INDEX: usize = 0; });
 
 #[diagnostic::do_not_recommend]
 impl<S: Axis<A, Size: Part<N>>, const A: isize, const N: usize> Chunk<A, N> for S {

@@ -1,7 +1,7 @@
 //! The shape of a matrix product.
 
 use super::axes::Leading;
-use super::target::Same;
+use super::diagnostic::{Same, report_whole};
 use super::tuple::Sealed;
 use super::{Axis, Broadcast, Dim, Ends, Shape, WithLast};
 
@@ -16,6 +16,8 @@ pub trait MatMul<R>: Sealed {
     /// The shape of the product.
     type Out: Shape;
 }
+
+report_whole!([R] MatMul<R> {});
 
 // A vector or matrix on the right takes any rank on the left, so `S: Ends<K>` is proof enough in generic code.
 #[diagnostic::do_not_recommend]

@@ -8,6 +8,7 @@ mod arithmetic;
 mod axes;
 mod broadcast;
 pub(crate) mod check;
+mod diagnostic;
 mod dim;
 mod error;
 mod formula;
@@ -32,5 +33,9 @@ pub use rearrange::{At, Flatten, Permute, Slice, Squeeze, Transpose};
 pub use sizes::Sizes;
 pub use target::{Labels, SameShape};
 pub use tuple::Shape;
+// The compiler drops a type's path only under a name that no other crate exports, and `core` has a `Const` too.
+/// [`Const`], under the name that compiler messages give it.
+#[doc(no_inline)]
+pub use dim::Const as Size;
 #[doc(hidden)]
 pub use {dim::Named, sizes::SizeList};

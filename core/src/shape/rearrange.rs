@@ -1,12 +1,12 @@
 //! The shapes left by reordering, merging and cutting axes.
 
-use std::ops::{Add, Div, Sub};
+use std::ops::Sub;
 
-use typenum::{B1, Diff, Quot, Sub1, Sum};
+use typenum::Diff;
 
-use super::arithmetic::Product;
-use super::table::{Number, ToDim, ToNumber};
-use super::target::Same;
+use super::arithmetic::{Product, Steps};
+use super::diagnostic::{Same, report_whole};
+use super::table::{Number, ToNumber};
 use super::tuple::Sealed;
 use super::{Axis, Const, Dim, One, Shape};
 
@@ -28,6 +28,8 @@ pub trait Transpose<const I: isize, const J: isize>: Sealed {
     type Out: Shape;
 }
 
+report_whole!([const I: isize, const J: isize] Transpose<I, J> { const INDICES: (usize, usize) = (0, 0); });
+
 #[diagnostic::do_not_recommend]
 impl<S: Axis<I> + Axis<J>, const I: isize, const J: isize> Transpose<I, J> for S
 where
@@ -48,6 +50,8 @@ pub trait Permute<Order>: Sealed {
     /// The reordered shape.
     type Out: Shape;
 }
+
+report_whole!([Order] Permute<Order> { const INDICES: &'static [usize] = &[]; });
 
 /// Holds for two unequal positions.
 pub trait Differs<Other> {}
@@ -103,6 +107,8 @@ pub trait Squeeze<const A: isize>: Sealed {
     type Out: Shape;
 }
 
+report_whole!([const A: isize] Squeeze<A> { const INDEX: usize = 0; });
+
 #[diagnostic::do_not_recommend]
 impl<S: Axis<A, Size: Same<One>>, const A: isize> Squeeze<A> for S {
     const INDEX: usize = S::INDEX;
@@ -122,6 +128,10 @@ pub trait Slice<const A: isize, const START: usize, const END: usize, const STEP
     type Out: Shape;
 }
 
+report_whole!([const A: isize, const START: usize, const END: usize, const STEP: usize] Slice<A, START, END, STEP> {
+    const INDEX: usize = 0;
+});
+
 #[diagnostic::do_not_recommend]
 impl<S: Axis<A>, const A: isize, const START: usize, const END: usize, const STEP: usize> Slice<A, START, END, STEP>
     for S
@@ -132,15 +142,6 @@ where
 {
     const INDEX: usize = S::INDEX;
     type Out = S::With<<Diff<Number<END>, Number<START>> as Steps<Number<STEP>>>::Out>;
-}
-
-/// A length divided by `Step`, rounded up.
-pub trait Steps<Step> {
-    type Out: Dim;
-}
-
-impl<Length: Add<Step, Output: Sub<B1, Output: Div<Step, Output: ToDim>>>, Step> Steps<Step> for Length {
-    type Out = <Quot<Sub1<Sum<Length, Step>>, Step> as ToDim>::Dim;
 }
 
 /// Shapes whose axes `FIRST` to `LAST`, both included, merge into one of a size that the compiler can work out.
@@ -155,6 +156,8 @@ pub trait Flatten<const FIRST: isize, const LAST: isize>: Sealed {
     /// The shape with those axes merged.
     type Out: Shape;
 }
+
+report_whole!([const FIRST: isize, const LAST: isize] Flatten<FIRST, LAST> { const INDICES: (usize, usize) = (0, 0); });
 
 type Position<S, const A: isize> = <S as Axis<A>>::Position;
 

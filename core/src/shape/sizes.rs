@@ -69,6 +69,12 @@ impl SizeList {
         self
     }
 
+    /// The list without the axes that involve `Dyn`.
+    pub(crate) fn named_only(mut self) -> Self {
+        self.0.retain(|(axis, _)| !axis.is_anonymous());
+        self
+    }
+
     /// The sizes of shape `S`.
     pub(crate) fn dims<S: Shape>(&self) -> Result<Dims<S>, ShapeError> {
         let mut dims = GenericArray::default();
@@ -143,16 +149,12 @@ impl SizeList {
                 None => Ok(first),
             };
         }
-        if let Some((a, b)) = axis.operands() {
-            let (left, right) = (self.size_of(a)?, self.size_of(b)?);
-            return axis.combine(left, right).ok_or_else(|| ShapeError::Inexact {
-                axis: axis.to_string(),
-                left,
-                right,
-            });
+        if let Some(size) = self.0.iter().find_map(|(known, size)| known.solve(*size, axis)) {
+            return Ok(size);
         }
-        let solved = self.0.iter().find_map(|(known, size)| known.solve(*size, axis));
-        solved.ok_or_else(|| ShapeError::MissingSize { axis: axis.to_string() })
+        let (a, b) = axis.operands().ok_or_else(|| ShapeError::MissingSize { axis: axis.to_string() })?;
+        let (left, right) = (self.size_of(a)?, self.size_of(b)?);
+        axis.combine(left, right).ok_or_else(|| ShapeError::Inexact { axis: axis.to_string(), left, right })
     }
 }
 

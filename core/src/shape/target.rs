@@ -1,16 +1,8 @@
 //! Rules that ask for an exact shape, as a loss does of its target.
 
+use super::diagnostic::{Decoy, Same};
 use super::tuple::Sealed;
 use super::{Axis, Shape};
-
-/// Type equality as a trait, so that a failure is reported with the message of the rule that asked.
-pub trait Same<R> {}
-
-impl<T> Same<T> for T {}
-
-/// Not a shape. Given a single impl, the compiler would infer the argument's type from it and report a bare type
-/// mismatch; a second impl for this type makes it wait for the argument and print the rule's message.
-pub enum Decoy {}
 
 /// Shapes equal to `R`. A loss uses it to refuse a target that would only broadcast.
 #[diagnostic::on_unimplemented(
@@ -23,6 +15,7 @@ pub trait SameShape<R>: Sealed {}
 #[diagnostic::do_not_recommend]
 impl<S: Shape> SameShape<S> for S {}
 
+// From a lone impl the compiler would infer `R`, and then report the argument as a bare type mismatch.
 #[diagnostic::do_not_recommend]
 impl<S: Shape> SameShape<Decoy> for S {}
 
