@@ -17,12 +17,13 @@ impl General for f64 {
     const ROUTINE: Routine<Self> = matrixmultiply::dgemm;
 }
 
-pub(super) fn multiply<T: Gemm>(Product { mut c, write, a, b }: Product<T>) {
+pub(super) fn multiply<T: Gemm>(product: &mut Product<T>) {
+    let Product { ref mut c, write, a, b } = *product;
     let kept = match write {
         Write::Overwrite => T::ZERO,
         Write::Add => T::ONE,
         Write::Bias(_) => {
-            write_zero_product(&mut c, write);
+            write_zero_product(c, write);
             T::ONE
         }
     };

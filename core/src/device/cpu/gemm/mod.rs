@@ -1,17 +1,54 @@
 //! Matrix products.
+//!
+//! matrixmultiply is the general routine. It allocates and packs both operands on every call, which only a product
+//! that is large in all three sizes repays, so the others go to the kernels here: dot products if the output is
+//! narrow, and register tiles otherwise. `Vector::GENERAL_FROM` draws the line for each instruction set.
 
+mod dots;
 mod general;
+mod pack;
 mod split;
+#[cfg(test)]
+mod tests;
+mod tile;
+mod tiled;
+mod vector;
 mod view;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use super::math::Lane;
+use super::simd::{self, Path};
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
+use std::ops::Range;
+use vector::{Portable, Vector};
 pub(crate) use view::{Mat, MatMut};
 
 /// A number that matrices can be made of: `f32` or `f64`.
-pub trait Gemm: Lane + general::General {}
+pub trait Gemm: Lane + general::General {
+    type Baseline: Vector<Lane = Self>;
+    #[cfg(target_arch = "x86_64")]
+    type Avx2: Vector<Lane = Self>;
+    #[cfg(target_arch = "x86_64")]
+    type Avx512: Vector<Lane = Self>;
+}
 
-impl Gemm for f32 {}
-impl Gemm for f64 {}
+impl Gemm for f32 {
+    type Baseline = Portable<f32, 4>;
+    #[cfg(target_arch = "x86_64")]
+    type Avx2 = __m256;
+    #[cfg(target_arch = "x86_64")]
+    type Avx512 = __m512;
+}
+
+impl Gemm for f64 {
+    type Baseline = Portable<f64, 2>;
+    #[cfg(target_arch = "x86_64")]
+    type Avx2 = __m256d;
+    #[cfg(target_arch = "x86_64")]
+    type Avx512 = __m512d;
+}
 
 /// What a product does with the values that its output already holds.
 #[derive(Clone, Copy)]
@@ -24,7 +61,18 @@ pub(crate) enum Write<'a, T> {
     Bias(&'a [T]),
 }
 
+impl<T> Write<'_, T> {
+    #[inline(always)]
+    fn columns(self, cols: Range<usize>) -> Self {
+        match self {
+            Write::Bias(bias) => Write::Bias(&bias[cols]),
+            other => other,
+        }
+    }
+}
+
 /// Writes `a * b` to `c`, across the thread pool if it is large. Panics if the sizes disagree.
+#[inline]
 #[track_caller]
 pub(crate) fn gemm<T: Gemm>(mut c: MatMut<T>, write: Write<T>, a: Mat<T>, b: Mat<T>) {
     assert!(
@@ -43,7 +91,7 @@ pub(crate) fn gemm<T: Gemm>(mut c: MatMut<T>, write: Write<T>, a: Mat<T>, b: Mat
     if a.cols == 0 {
         return write_zero_product(&mut c, write);
     }
-    split::run(Product { c, write, a, b }, serial);
+    split::run(&mut Product { c, write, a, b }, serial);
 }
 
 /// The operands of a product. Their sizes agree, and none is zero.
@@ -54,8 +102,41 @@ struct Product<'a, T> {
     b: Mat<'a, T>,
 }
 
-fn serial<T: Gemm>(product: Product<T>) {
-    general::multiply(product);
+fn serial<T: Gemm>(product: &mut Product<T>) {
+    // SAFETY: each path proves that the CPU has the instructions of its vectors.
+    unsafe {
+        match simd::path() {
+            Path::Baseline => choose_kernel::<T, T::Baseline>(product),
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx2 => choose_kernel::<T, T::Avx2>(product),
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx512 => choose_kernel::<T, T::Avx512>(product),
+        }
+    }
+}
+
+/// # Safety
+/// The CPU must have `V`'s instructions.
+#[inline(never)]
+unsafe fn choose_kernel<T: Gemm, V: Vector<Lane = T>>(product: &mut Product<T>) {
+    if product.c.rows.min(product.c.cols).min(product.a.cols) >= V::GENERAL_FROM {
+        return general::multiply(product);
+    }
+    if dots::suits::<V>(product) {
+        // SAFETY: the caller vouches for the CPU.
+        return unsafe { dots::multiply::<V>(product) };
+    }
+    // The tiles run their vectors along the rows of the output, so a single column is better computed as a row.
+    if product.a.row_stride == 1 && product.c.cols == 1 && product.c.row_stride == 1 {
+        if let Write::Bias(_) = product.write {
+            write_zero_product(&mut product.c, product.write);
+            product.write = Write::Add;
+        }
+        product.c.turn_into_row();
+        (product.a, product.b) = (product.b.transposed(), product.a.transposed());
+    }
+    // SAFETY: the caller vouches for the CPU.
+    unsafe { tiled::multiply::<V>(product) }
 }
 
 fn write_zero_product<T: Lane>(c: &mut MatMut<T>, write: Write<T>) {

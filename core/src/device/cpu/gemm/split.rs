@@ -5,7 +5,7 @@
 
 use super::super::math::Lane;
 use super::super::threads;
-use super::{Product, Write};
+use super::Product;
 use std::ops::Range;
 
 /// The multiply-adds that make a task worth handing to another thread: a few microseconds' worth.
@@ -17,7 +17,7 @@ const ROW_STEP: usize = 4;
 const COL_STEP: usize = 16;
 
 #[inline]
-pub(super) fn run<T: Lane>(product: Product<T>, serial: fn(Product<T>)) {
+pub(super) fn run<T: Lane>(product: &mut Product<T>, serial: fn(&mut Product<T>)) {
     let (m, k, n) = (product.a.rows, product.a.cols, product.b.cols);
     let work = (m * n).max(m.max(n) * MEMORY_BOUND).saturating_mul(k);
     if work < 2 * TASK_WORK {
@@ -26,21 +26,18 @@ pub(super) fn run<T: Lane>(product: Product<T>, serial: fn(Product<T>)) {
     run_grid(product, grid(m, n, threads::count().min(work / TASK_WORK)), serial);
 }
 
-pub(super) fn run_grid<T: Lane>(product: Product<T>, (down, across): (usize, usize), serial: fn(Product<T>)) {
-    let Product { c, write, a, b } = product;
+pub(super) fn run_grid<T: Lane>(product: &mut Product<T>, (down, across): (usize, usize), serial: fn(&mut Product<T>)) {
+    let Product { ref c, write, a, b } = *product;
     threads::for_each(down * across, &|index| {
         let rows = part(c.rows, ROW_STEP, down, index / across);
         let cols = part(c.cols, COL_STEP, across, index % across);
         if rows.is_empty() || cols.is_empty() {
             return;
         }
-        serial(Product {
+        serial(&mut Product {
             // SAFETY: each index comes once and has its own cell of the grid.
             c: unsafe { c.block_unchecked(rows.clone(), cols.clone()) },
-            write: match write {
-                Write::Bias(bias) => Write::Bias(&bias[cols.clone()]),
-                other => other,
-            },
+            write: write.columns(cols.clone()),
             a: a.block(rows, 0..a.cols),
             b: b.block(0..b.rows, cols),
         });

@@ -91,6 +91,12 @@ impl<'a, T> MatMut<'a, T> {
         unsafe { std::slice::from_raw_parts_mut(self.at(row, 0), self.cols) }
     }
 
+    /// Transposes a single contiguous column.
+    pub(super) fn turn_into_row(&mut self) {
+        assert!(self.cols == 1 && self.row_stride == 1);
+        (self.rows, self.cols, self.row_stride) = (1, self.rows, self.rows);
+    }
+
     /// # Safety
     /// Blocks that exist at the same time must not overlap.
     pub(super) unsafe fn block_unchecked(&self, rows: Range<usize>, cols: Range<usize>) -> MatMut<'_, T> {

@@ -1,0 +1,117 @@
+//! Copies a block of an operand to where the tiles read it fastest.
+
+use super::super::math::Lane;
+use super::Mat;
+use super::vector::Vector;
+use std::cell::Cell;
+
+pub(super) const CACHE_LINE: usize = 64;
+
+/// Lends `len` stale values that start on a cache line. Each thread keeps its buffer, which the block sizes bound.
+#[inline(always)]
+pub(super) fn with_scratch<T: Lane>(len: usize, body: impl FnOnce(&mut [T])) {
+    thread_local!(static SCRATCH: Cell<Vec<u64>> = const { Cell::new(Vec::new()) });
+
+    // A thread that is shutting down may have dropped its buffer already.
+    let mut words = SCRATCH.try_with(Cell::take).unwrap_or_default();
+    let needed = (len * size_of::<T>() + CACHE_LINE).div_ceil(size_of::<u64>());
+    if words.len() < needed {
+        words = vec![0; needed];
+    }
+    let values: &mut [T] = bytemuck::cast_slice_mut(&mut words);
+    let start = values.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
+    body(&mut values[start..start + len]);
+    _ = SCRATCH.try_with(|scratch| scratch.set(words));
+}
+
+/// Copies `from` into `to` with contiguous rows, `stride` apart. Zeros pad each row to a whole number of vectors.
+///
+/// # Safety
+/// The CPU must have `V`'s instructions.
+#[inline(always)]
+pub(super) unsafe fn pack<'a, V: Vector>(
+    from: &Mat<V::Lane>,
+    to: &'a mut [V::Lane],
+    stride: usize,
+) -> Mat<'a, V::Lane> {
+    assert!(from.cols.next_multiple_of(V::LANES) <= stride && from.rows * stride <= to.len());
+    let start = to.as_mut_ptr();
+    // SAFETY: the caller vouches for the CPU, and the assertion for the padded rows.
+    unsafe {
+        if from.col_stride == 1 {
+            V::compiled(
+                #[inline(always)]
+                || copy_rows::<V>(from, start, stride),
+            );
+        } else {
+            V::compiled(
+                #[inline(always)]
+                || gather::<V>(from, start, stride),
+            );
+        }
+    }
+    Mat::new(to, from.rows, from.cols, stride, 1)
+}
+
+/// # Safety
+/// As for [`pack`], whose assertion must hold. The rows of `from` must be contiguous.
+#[inline(always)]
+unsafe fn copy_rows<V: Vector>(from: &Mat<V::Lane>, to: *mut V::Lane, stride: usize) {
+    // A copy, so that the stores below do not force its fields to be read again.
+    let from = *from;
+    let (whole, rest) = (from.cols / V::LANES, from.cols % V::LANES);
+    // SAFETY: reads stop at the end of a row, and writes at the end of its padding.
+    unsafe {
+        for row in 0..from.rows {
+            let (from, to) = (from.at(row, 0), to.add(row * stride));
+            // A panel's row is too short for a call to `memcpy`, so its lengths are spelled out.
+            match whole {
+                0 => {}
+                1 => V::load(from).store(to),
+                2 => {
+                    V::load(from).store(to);
+                    V::load(from.add(V::LANES)).store(to.add(V::LANES));
+                }
+                _ => to.copy_from_nonoverlapping(from, whole * V::LANES),
+            }
+            if rest > 0 {
+                V::load_first(from.add(whole * V::LANES), rest).store(to.add(whole * V::LANES));
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`pack`], whose assertion must hold.
+#[inline(always)]
+unsafe fn gather<V: Vector>(from: &Mat<V::Lane>, to: *mut V::Lane, stride: usize) {
+    let from = *from;
+    let squares = |len: usize| if from.row_stride == 1 { len / V::SQUARE } else { 0 };
+    let (down, across) = (squares(from.rows), squares(from.cols));
+    // SAFETY: reads stay inside `from`, whose columns are contiguous if there are squares, and writes stop at the end
+    // of a row's padding.
+    unsafe {
+        if !from.cols.is_multiple_of(V::LANES) {
+            for row in 0..from.rows {
+                V::splat(Lane::ZERO).store(to.add(row * stride + from.cols / V::LANES * V::LANES));
+            }
+        }
+        for col in (0..across).map(|square| square * V::SQUARE) {
+            for row in (0..down).map(|square| square * V::SQUARE) {
+                V::transpose(
+                    from.ptr.add(col * from.col_stride + row),
+                    from.col_stride,
+                    to.add(row * stride + col),
+                    stride,
+                );
+            }
+        }
+        let first_col = if down * V::SQUARE == from.rows { across * V::SQUARE } else { 0 };
+        for col in first_col..from.cols {
+            let first_row = if col < across * V::SQUARE { down * V::SQUARE } else { 0 };
+            for row in first_row..from.rows {
+                *to.add(row * stride + col) = *from.at(row, col);
+            }
+        }
+    }
+}

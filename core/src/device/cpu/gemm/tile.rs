@@ -1,0 +1,155 @@
+//! The innermost kernel: a tile of the output is summed in registers, one outer product at a time.
+
+use super::super::math::Lane;
+use super::pack::CACHE_LINE;
+use super::vector::Vector;
+use super::{Mat, Product, Write};
+
+/// Six rows of two vectors, two vectors of `b` and one of `a` fill the 16 registers of AVX2.
+pub(super) const TILE_ROWS: usize = 6;
+pub(super) const TILE_VECTORS: usize = 2;
+/// A tile with fewer terms than this ends before a prefetch of its output would arrive.
+pub(super) const PREFETCH_DEPTH: usize = 48;
+
+/// Computes `product` one panel of `TILE_VECTORS` vectors at a time, and meanwhile draws `next` towards the cache.
+///
+/// # Safety
+/// The CPU must have `V`'s instructions. The rows of `b` must be contiguous, and readable up to a whole number of
+/// vectors.
+#[inline(always)]
+pub(super) unsafe fn multiply<V: Vector>(product: &Product<V::Lane>, next: Option<Mat<V::Lane>>) {
+    let mut lookahead = next.map(|next| Lookahead::new(next, product.c.rows.div_ceil(TILE_ROWS)));
+    // SAFETY: the caller's promises, and each panel has as many vectors as its columns need.
+    unsafe {
+        V::compiled(
+            #[inline(always)]
+            || {
+                let mut col = 0;
+                while col + V::LANES < product.c.cols {
+                    panel::<V, TILE_VECTORS>(product, col, &mut lookahead);
+                    col += TILE_VECTORS * V::LANES;
+                }
+                if col < product.c.cols {
+                    panel::<V, 1>(product, col, &mut lookahead);
+                }
+            },
+        );
+    }
+}
+
+/// Prefetches a block in instalments, because a burst of requests would stall the multiplications.
+struct Lookahead<'a, T> {
+    block: Mat<'a, T>,
+    done: usize,
+    instalment: usize,
+}
+
+impl<'a, T> Lookahead<'a, T> {
+    fn new(block: Mat<'a, T>, instalments: usize) -> Self {
+        let block = if block.col_stride == 1 { block } else { block.transposed() };
+        Self { instalment: block.rows.div_ceil(instalments), block, done: 0 }
+    }
+
+    #[inline(always)]
+    fn advance<V: Vector<Lane = T>>(&mut self) {
+        let end = self.block.rows.min(self.done + self.instalment);
+        for row in self.done..end {
+            let mut col = 0;
+            while col < self.block.cols {
+                V::prefetch(self.block.at(row, col));
+                col += CACHE_LINE / size_of::<T>();
+            }
+            V::prefetch(self.block.at(row, self.block.cols - 1));
+        }
+        self.done = end;
+    }
+}
+
+/// # Safety
+/// As for [`multiply`]. Each of the `VECTORS` vectors from `col` on must hold a column of the product.
+#[inline(always)]
+unsafe fn panel<V: Vector, const VECTORS: usize>(
+    product: &Product<V::Lane>,
+    col: usize,
+    lookahead: &mut Option<Lookahead<V::Lane>>,
+) {
+    let mut row = 0;
+    while row < product.c.rows {
+        if let Some(lookahead) = lookahead {
+            lookahead.advance::<V>();
+        }
+        // SAFETY: each arm takes no more rows than are left.
+        row += unsafe {
+            match product.c.rows - row {
+                1 => tile::<V, 1, VECTORS>(product, row, col),
+                2 | 3 => tile::<V, 2, VECTORS>(product, row, col),
+                // Two rows alone cannot keep the multipliers busy, so 8 is better cut in half.
+                4 | 5 | 8 => tile::<V, 4, VECTORS>(product, row, col),
+                _ => tile::<V, TILE_ROWS, VECTORS>(product, row, col),
+            }
+        };
+    }
+}
+
+/// Computes `ROWS` rows from `top` on, and returns their count.
+///
+/// # Safety
+/// As for [`panel`]. The rows must be in the product.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "the indices also place the pointers")]
+unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
+    product: &Product<V::Lane>,
+    top: usize,
+    first_col: usize,
+) -> usize {
+    let Product { c, write, a, b } = product;
+    // SAFETY: `a` is read at its cells, and `b` in the whole vectors that the caller vouches for. `c` and the bias
+    // have `c.cols` columns, and their last vector is masked unless it is whole.
+    unsafe {
+        let mut sums = [[V::splat(Lane::ZERO); VECTORS]; ROWS];
+        if a.cols >= PREFETCH_DEPTH {
+            for row in 0..ROWS {
+                V::prefetch(c.at(top + row, first_col));
+                V::prefetch(c.at(top + row, first_col + VECTORS * V::LANES - 1));
+            }
+        }
+
+        let (mut left, mut right) = (a.at(top, 0), b.ptr.add(first_col));
+        for _ in 0..a.cols {
+            let mut factors = [V::splat(Lane::ZERO); VECTORS];
+            for vector in 0..VECTORS {
+                factors[vector] = V::load(right.add(vector * V::LANES));
+            }
+            for row in 0..ROWS {
+                let value = V::splat(*left.add(row * a.row_stride));
+                for vector in 0..VECTORS {
+                    sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
+                }
+            }
+            (left, right) = (left.wrapping_add(a.col_stride), right.wrapping_add(b.row_stride));
+        }
+
+        let addend = match write {
+            Write::Overwrite => None,
+            Write::Add => Some((c.at(top, 0).cast_const(), c.row_stride)),
+            Write::Bias(bias) => Some((bias.as_ptr(), 0)),
+        };
+        for vector in 0..VECTORS {
+            let col = first_col + vector * V::LANES;
+            let len = c.cols - col;
+            let whole = vector + 1 < VECTORS || len >= V::LANES;
+            if let Some((addend, stride)) = addend {
+                for row in 0..ROWS {
+                    let from = addend.add(row * stride + col);
+                    sums[row][vector] =
+                        sums[row][vector].add(if whole { V::load(from) } else { V::load_first(from, len) });
+                }
+            }
+            for row in 0..ROWS {
+                let (sum, to) = (sums[row][vector], c.at(top + row, col));
+                if whole { sum.store(to) } else { sum.store_first(to, len) }
+            }
+        }
+    }
+    ROWS
+}
