@@ -1,4 +1,50 @@
-//! Deep learning with tensor shapes checked at compile time.
+//! Deep learning and automatic differentiation, with tensor shapes checked at compile time.
+#![warn(missing_docs)]
+
+// Generated code names this crate as its users do.
+extern crate self as shapegrad;
+
+#[macro_use]
+mod tuples;
+mod error;
+mod random;
+
+// Each module uses only those before it.
+pub mod shape;
 
 mod device;
-pub mod shape;
+
+mod graph;
+
+mod adjoint;
+
+#[macro_use]
+mod number;
+
+mod rules;
+
+mod tensor;
+
+pub use adjoint::{Differentiable, Gradient, Inert};
+pub use device::{DType, Element, Float, Integer};
+pub use error::{Error, Result};
+pub use graph::{AnyTensor, detect_nan, no_grad};
+pub use half::{bf16, f16};
+pub use number::{Dual, Real};
+pub use random::Rng;
+pub use tensor::{Map, Scalar, Tensor, TensorOrNumber};
+
+/// What most programs need: `use shapegrad::prelude::*;`.
+pub mod prelude {
+    pub use crate::shape::{Const, Dim, Dyn, Ends, Shape, WithLast};
+    pub use crate::{Differentiable, Float, Gradient, Map, Real, Rng, Scalar, Tensor, axis, dims, no_grad, shape};
+}
+
+/// What generated code calls. It changes with the macros, and is no part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::adjoint::*;
+    pub use crate::graph::Wanted;
+    pub use crate::number::*;
+    pub use crate::tensor::{Calls, Primitive, linearize};
+}

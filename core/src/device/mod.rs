@@ -1,4 +1,13 @@
-//! Storage and kernels.
+//! Storage and kernel families. Nothing here knows a derivative.
 #![allow(unsafe_code)]
 
+mod array;
 pub(crate) mod cpu;
+mod dtype;
+mod layout;
+
+pub use array::Array;
+pub use dtype::{DType, Element, Float, Integer, Stored};
+pub(crate) use dtype::{with_element, with_float, with_number, with_type, with_width};
+pub use layout::Dims;
+pub(crate) use layout::{Layout, MAX_RANK};

@@ -1,5 +1,32 @@
 //! The CPU back end.
+
+mod buffer;
+mod elementwise;
 pub(crate) mod gemm;
+mod index;
 pub(crate) mod math;
+mod matmul;
+mod reduce;
 pub(crate) mod simd;
+mod softmax;
+mod strided;
 pub(crate) mod threads;
+
+pub(super) use buffer::Buffer;
+pub(crate) use elementwise::{add_assign, for_each_element};
+pub(crate) use index::{checked_indices, index_add, index_select};
+pub(crate) use matmul::matmul;
+pub(crate) use reduce::{Reduction, position_of, reduce};
+pub(crate) use softmax::{Scale, mean_surprise, mean_surprise_backward, softmax, softmax_backward};
+pub(crate) use strided::{cast, concat, copy, to_vec, write_slice};
+
+/// How many of `items` one task takes, when each costs as much as `cost` additions. Small work stays on one thread.
+fn chunk_len(items: usize, cost: usize) -> usize {
+    /// The least work, in additions, that pays for handing it to another thread.
+    const GRAIN: usize = 1 << 15;
+    let tasks = items.saturating_mul(cost) / GRAIN;
+    if tasks < 2 || threads::count() == 1 {
+        return items.max(1);
+    }
+    items.div_ceil(tasks.min(4 * threads::count()))
+}

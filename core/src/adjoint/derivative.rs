@@ -1,0 +1,155 @@
+//! The linear map that a forward sweep leaves behind.
+
+use super::{Adjoint, Flows, Leaf, Light, Weight};
+use crate::graph::Wanted;
+use std::borrow::Borrow;
+use std::marker::PhantomData;
+
+/// A tuple with the adjoint of each argument.
+pub trait Inputs: Adjoint {
+    /// The same tuple, of mutable references.
+    type Places<'a>;
+    fn places(&mut self) -> Self::Places<'_>;
+    /// Visits the leaves of each place, with its number, after widening it to the same argument of `zeros`.
+    fn each_leaf(places: &mut Self::Places<'_>, zeros: &Self, visit: &mut dyn FnMut(usize, Leaf<'_>));
+}
+
+/// The derivative of one call, at the values that it had. It can be applied any number of times.
+pub trait Derivative {
+    type In: Inputs;
+    type Out: Adjoint;
+    /// Bounds how much of the stack this takes.
+    type Weight: Weight;
+
+    /// Reverse mode: adds each wanted input's gradient to its place.
+    fn pull(&self, cotangent: Self::Out, inputs: <Self::In as Inputs>::Places<'_>, wanted: Wanted);
+
+    /// Forward mode: the output's tangent. It leaves the inputs' tangents as they are.
+    fn push(&self, inputs: <Self::In as Inputs>::Places<'_>) -> Self::Out;
+
+    #[inline(always)]
+    fn zero(&self) -> Self::Out {
+        Adjoint::zero()
+    }
+}
+
+/// A tuple of places that can stand in for the inputs `In`.
+pub trait Lend<In: Inputs> {
+    fn lend<R>(self, body: impl FnOnce(In::Places<'_>) -> R) -> R;
+}
+
+macro_rules! inputs {
+    ($($T:ident $i:tt)*) => {
+        impl<$($T: Adjoint),*> Inputs for ($($T,)*) {
+            type Places<'a> = ($(&'a mut $T,)*);
+            #[inline(always)]
+            fn places(&mut self) -> Self::Places<'_> { ($(&mut self.$i,)*) }
+            fn each_leaf(places: &mut Self::Places<'_>, zeros: &Self, visit: &mut dyn FnMut(usize, Leaf<'_>)) {
+                $(places.$i.widen_to(&zeros.$i);
+                places.$i.leaves(&mut |leaf| visit($i, leaf));)*
+            }
+        }
+    };
+}
+for_each_tuple!(inputs);
+
+macro_rules! lend {
+    ([$($T:ident $P:ident $i:tt)*] $($next:ident $next_place:ident $next_index:tt $($rest:tt)*)?) => {
+        impl<$($T: Adjoint, $P: Flows<$T>),*> Lend<($($T,)*)> for ($(&mut $P,)*) {
+            #[inline(always)]
+            fn lend<R>(self, body: impl FnOnce(<($($T,)*) as Inputs>::Places<'_>) -> R) -> R {
+                let mut stand_ins = ($(None::<$T>,)*);
+                let result = body(($(self.$i.lend(&mut stand_ins.$i),)*));
+                $(self.$i.settle(stand_ins.$i);)*
+                result
+            }
+        }
+        lend!(@next [$($T $P $i)*] $($next $next_place $next_index $($rest)*)?);
+    };
+    (@next $done:tt) => {};
+    (@next [$($done:tt)*] $T:ident $P:ident $i:tt $($rest:tt)*) => { lend!([$($done)* $T $P $i] $($rest)*); };
+}
+lend!([T0 P0 0] T1 P1 1 T2 P2 2 T3 P3 3 T4 P4 4 T5 P5 5 T6 P6 6 T7 P7 7 T8 P8 8 T9 P9 9 T10 P10 10 T11 P11 11);
+
+/// One step of a backward sweep. It empties `output`.
+#[inline(always)]
+pub fn pull<D: Derivative>(derivative: &D, output: &mut D::Out, inputs: impl Lend<D::In>, wanted: Wanted) {
+    inputs.lend(
+        #[inline(always)]
+        |inputs| derivative.pull(super::take(output), inputs, wanted),
+    )
+}
+
+/// One step of a tangent sweep.
+#[inline(always)]
+pub fn push<D: Derivative>(derivative: &D, inputs: impl Lend<D::In>) -> D::Out {
+    inputs.lend(
+        #[inline(always)]
+        |inputs| derivative.push(inputs),
+    )
+}
+
+/// The derivative of a function that returns its argument, perhaps as another type.
+pub struct Same<A>(PhantomData<fn() -> A>);
+
+impl<A> Default for Same<A> {
+    fn default() -> Self {
+        Same(PhantomData)
+    }
+}
+
+impl<A: Adjoint> Derivative for Same<A> {
+    type In = (A,);
+    type Out = A;
+    type Weight = Light;
+    #[inline(always)]
+    fn pull(&self, cotangent: A, (input,): (&mut A,), _: Wanted) {
+        input.gain(cotangent);
+    }
+    #[inline(always)]
+    fn push(&self, (input,): (&mut A,)) -> A {
+        input.clone()
+    }
+}
+
+/// The derivative of an annotated function: what its forward sweep saved, and the two sweeps that read it.
+#[inline(always)]
+pub fn derived<In: Inputs, Out: Adjoint, W: Weight, Record, Pull, Push>(
+    _: PhantomData<W>,
+    record: Record,
+    pull: Pull,
+    push: Push,
+) -> Derived<In, Out, W, Record, Pull, Push>
+where
+    Pull: Fn(&Record, Out, In::Places<'_>, Wanted),
+    Push: Fn(&Record, In::Places<'_>) -> Out,
+{
+    Derived { record: record.into(), pull, push, types: PhantomData }
+}
+
+pub struct Derived<In, Out, W: Weight, Record, Pull, Push> {
+    record: W::Holder<Record>,
+    pull: Pull,
+    push: Push,
+    types: PhantomData<fn(Out) -> In>,
+}
+
+impl<In: Inputs, Out: Adjoint, W: Weight, Record, Pull, Push> Derivative for Derived<In, Out, W, Record, Pull, Push>
+where
+    Pull: Fn(&Record, Out, In::Places<'_>, Wanted),
+    Push: Fn(&Record, In::Places<'_>) -> Out,
+{
+    type In = In;
+    type Out = Out;
+    type Weight = W::WhenHeld;
+    #[inline(always)]
+    fn pull(&self, cotangent: Out, inputs: In::Places<'_>, wanted: Wanted) {
+        if wanted != Wanted::NONE {
+            (self.pull)(self.record.borrow(), cotangent, inputs, wanted)
+        }
+    }
+    #[inline(always)]
+    fn push(&self, inputs: In::Places<'_>) -> Out {
+        (self.push)(self.record.borrow(), inputs)
+    }
+}

@@ -1,0 +1,20 @@
+//! Values that have gradients, and what generated code does with them.
+//!
+//! Each differentiable type has two shadows. Its *gradient* is what users see: whole, with the same fields.
+//! Its *adjoint* is what a sweep works on: it starts as a lazy zero, and has no shapes in its type.
+
+mod containers;
+mod derivative;
+mod inert;
+mod places;
+mod slot;
+mod traits;
+mod weight;
+
+pub use derivative::{Derivative, Inputs, Lend, Same, derived, pull, push};
+pub use inert::{Discrete, Fixed, Inert, discrete};
+pub use places::*;
+pub use slot::Slot;
+pub(crate) use traits::{gather, scatter};
+pub use traits::{Adjoint, AdjointOf, Differentiable, Gradient, Leaf, Rebuild, Rebuilder, Seed, TensorsOnly, Variable};
+pub use weight::{Heavier, Light, Weight, doubled, heavier, weight_of};

@@ -1,0 +1,192 @@
+//! What a sweep does with the place that holds an adjoint.
+
+use super::{Adjoint, Differentiable};
+use std::marker::PhantomData;
+
+/// Carries an adjoint's type from the forward sweep to the others.
+pub struct Kind<A>(PhantomData<fn() -> A>);
+
+#[inline(always)]
+pub fn kind<T: Differentiable + ?Sized>(_: &T) -> Kind<T::Adjoint> {
+    Kind(PhantomData)
+}
+
+#[inline(always)]
+pub fn zero<A: Adjoint>(_: &Kind<A>) -> A {
+    A::zero()
+}
+
+#[inline(always)]
+pub fn take<A: Adjoint>(place: &mut A) -> A {
+    std::mem::replace(place, A::zero())
+}
+
+/// Stands for a constant operand and for a skipped field. It takes any gradient and forgets it.
+#[derive(Clone, Copy)]
+pub struct Skipped;
+
+/// An adjoint, or [`Skipped`].
+pub trait Place: Clone {
+    /// An empty twin, for a step that reads one place twice.
+    fn spare(&self) -> Self;
+    fn merge(&mut self, spare: Self);
+    #[inline(always)]
+    fn clear(&mut self) {
+        *self = self.spare();
+    }
+}
+
+impl<A: Adjoint> Place for A {
+    #[inline(always)]
+    fn spare(&self) -> A {
+        A::zero()
+    }
+    #[inline(always)]
+    fn merge(&mut self, spare: A) {
+        self.gain(spare);
+    }
+}
+
+impl Place for Skipped {
+    #[inline(always)]
+    fn spare(&self) -> Skipped {
+        Skipped
+    }
+    #[inline(always)]
+    fn merge(&mut self, _: Skipped) {}
+}
+
+/// A place that can stand in for an adjoint of type `A`, as its value was coerced to that type.
+#[diagnostic::on_unimplemented(
+    message = "this passes a value that has a gradient where a constant is expected",
+    label = "its gradient would be lost",
+    note = "write `constant!(..)` around it, or remove `#[constant]` from the parameter",
+    note = "a `&mut` parameter is a constant too; take the value and return the new one"
+)]
+pub trait Flows<A> {
+    fn lend<'a>(&'a mut self, stand_in: &'a mut Option<A>) -> &'a mut A;
+    #[inline(always)]
+    fn settle(&mut self, _stand_in: Option<A>) {}
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Adjoint> Flows<A> for A {
+    #[inline(always)]
+    fn lend<'a>(&'a mut self, _: &'a mut Option<A>) -> &'a mut A {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Adjoint> Flows<A> for Box<A> {
+    #[inline(always)]
+    fn lend<'a>(&'a mut self, _: &'a mut Option<A>) -> &'a mut A {
+        self
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl<A: Adjoint> Flows<A> for Skipped {
+    #[inline(always)]
+    fn lend<'a>(&'a mut self, stand_in: &'a mut Option<A>) -> &'a mut A {
+        stand_in.insert(A::zero())
+    }
+}
+
+/// An array that was passed as a slice.
+#[diagnostic::do_not_recommend]
+impl<A: Adjoint, const N: usize> Flows<Vec<A>> for [A; N] {
+    fn lend<'a>(&'a mut self, stand_in: &'a mut Option<Vec<A>>) -> &'a mut Vec<A> {
+        stand_in.insert(take(self).into())
+    }
+    fn settle(&mut self, stand_in: Option<Vec<A>>) {
+        self.iter_mut().zip(stand_in.into_iter().flatten()).for_each(|(place, value)| *place = value);
+    }
+}
+
+/// Adds to a place.
+#[inline(always)]
+pub fn give<A: Adjoint>(gradient: A, place: &mut impl Flows<A>) {
+    let mut stand_in = None;
+    place.lend(&mut stand_in).gain(gradient);
+    place.settle(stand_in);
+}
+
+/// Copies what a place holds into another.
+#[inline(always)]
+pub fn read<A: Adjoint>(_: &A, place: &mut impl Flows<A>) -> A {
+    let mut stand_in = None;
+    let value = place.lend(&mut stand_in).clone();
+    place.settle(stand_in);
+    value
+}
+
+/// The adjoint of a sequence, or of an `Option`, whose one entry is number 0.
+pub trait Entries {
+    type Entry;
+    fn __entry(&mut self, index: usize) -> &mut Self::Entry;
+}
+
+impl<A, const N: usize> Entries for [A; N] {
+    type Entry = A;
+    #[inline(always)]
+    fn __entry(&mut self, index: usize) -> &mut A {
+        &mut self[index]
+    }
+}
+
+impl<A: Adjoint> Entries for Vec<A> {
+    type Entry = A;
+    #[inline(always)]
+    fn __entry(&mut self, index: usize) -> &mut A {
+        #[cold]
+        #[inline(never)]
+        fn grown<A: Adjoint>(mut entries: Vec<A>, len: usize) -> Vec<A> {
+            entries.resize_with(len, A::zero);
+            entries
+        }
+        // By value, so that the vector's address does not escape and its length stays in a register.
+        if index >= self.len() {
+            *self = grown(std::mem::take(self), index + 1);
+        }
+        &mut self[index]
+    }
+}
+
+impl<A: Adjoint> Entries for Option<A> {
+    type Entry = A;
+    #[inline(always)]
+    fn __entry(&mut self, _: usize) -> &mut A {
+        self.get_or_insert_with(A::zero)
+    }
+}
+
+impl Entries for Skipped {
+    type Entry = Skipped;
+    #[inline(always)]
+    fn __entry(&mut self, _: usize) -> &mut Skipped {
+        self
+    }
+}
+
+/// The index that a push is about to fill. It also proves that the receiver is a `Vec`.
+#[inline(always)]
+#[allow(clippy::ptr_arg)]
+pub fn next_index<T>(items: &Vec<T>) -> usize {
+    items.len()
+}
+
+/// Takes the records of one run of a loop off the end of those that its nest shares.
+#[inline(always)]
+pub fn last_passes<'a, T>(trail: &mut &'a [T], count: usize) -> &'a [T] {
+    let passes;
+    (*trail, passes) = trail.split_at(trail.len() - count);
+    passes
+}
+
+#[inline(always)]
+pub fn first_passes<'a, T>(trail: &mut &'a [T], count: usize) -> &'a [T] {
+    let passes;
+    (passes, *trail) = trail.split_at(count);
+    passes
+}

@@ -1,0 +1,136 @@
+//! The traits that `#[derive(Differentiable)]` implements.
+
+use super::Slot;
+use crate::graph::{AnyTensor, Parts};
+use std::borrow::Borrow;
+use std::fmt::Debug;
+
+/// A value that a derivative can be taken through.
+///
+/// Tensors, parameters, floats and integers are, and so are tuples, arrays, slices, `Vec`, `Option` and `Box` of
+/// them. For a struct, derive `Differentiable` or `Module`; the trait is not meant to be written by hand.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not differentiable",
+    label = "a gradient would have to pass through this",
+    note = "derive `Differentiable` for it, or mark it constant: `#[constant]` on an argument, \
+            `#[differentiable(skip)]` on a field, `constant!(..)` around an expression"
+)]
+pub trait Differentiable {
+    /// The type of this value's gradient, and of its tangent. A struct's has the same fields.
+    type Gradient: Gradient<Adjoint = Self::Adjoint>;
+    #[doc(hidden)]
+    type Adjoint: Adjoint;
+    /// A zero that remembers this value's lengths and shapes.
+    #[doc(hidden)]
+    fn blank(&self) -> Self::Adjoint;
+}
+
+pub type AdjointOf<T> = <T as Differentiable>::Adjoint;
+
+/// The gradient of a [`Differentiable`] value.
+pub trait Gradient: Clone + Debug {
+    #[doc(hidden)]
+    type Adjoint: Adjoint;
+    /// The adjoint must have grown from a [`blank`](Differentiable::blank).
+    #[doc(hidden)]
+    fn from_adjoint(adjoint: Self::Adjoint) -> Self;
+    #[doc(hidden)]
+    fn into_adjoint(self) -> Self::Adjoint;
+
+    /// Adds another gradient to this one, as for several batches before one step.
+    fn accumulate(&mut self, other: Self) {
+        let mut sum = self.clone().into_adjoint();
+        sum.gain(other.into_adjoint());
+        *self = Self::from_adjoint(sum);
+    }
+}
+
+pub trait Adjoint: Clone + 'static {
+    fn zero() -> Self;
+    /// `self += other`.
+    fn gain(&mut self, other: Self);
+    /// Visits each tensor and float, in the order of the fields.
+    fn leaves(&mut self, visit: &mut dyn FnMut(Leaf<'_>));
+
+    /// Gives a lazy zero the lengths of `zeros`, so that the leaves of the two line up.
+    #[inline]
+    fn widen_to(&mut self, zeros: &Self) {
+        let sum = std::mem::replace(self, zeros.clone());
+        self.gain(sum);
+    }
+}
+
+pub enum Leaf<'a> {
+    Tensor(&'a mut Slot),
+    Number(&'a mut f64),
+}
+
+/// What each tensor of an adjoint holds, in order.
+pub(crate) fn gather(adjoint: &mut impl Adjoint) -> Parts {
+    let mut parts = Parts::new();
+    adjoint.leaves(&mut |leaf| {
+        if let Leaf::Tensor(slot) = leaf {
+            parts.push(slot.sum().cloned());
+        }
+    });
+    parts
+}
+
+/// Adds one part to each tensor of an adjoint, in order.
+pub(crate) fn scatter(adjoint: &mut impl Adjoint, parts: impl IntoIterator<Item = Option<AnyTensor>>) {
+    let mut parts = parts.into_iter();
+    adjoint.leaves(&mut |leaf| {
+        if let Leaf::Tensor(slot) = leaf {
+            slot.gain(parts.next().flatten().into());
+        }
+    });
+}
+
+/// What a gradient can be asked for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no gradient",
+    label = "the gradient is taken with respect to this",
+    note = "only floats have gradients; choose another argument with `#[differentiable(wrt(..))]`"
+)]
+pub trait Variable {}
+
+/// A result that `grad` accepts.
+#[diagnostic::on_unimplemented(
+    message = "`grad` needs a single float as the result, not `{Self}`",
+    note = "reduce it with `.sum()` or `.mean()`, or use `vjp` or `jacobian`",
+    note = "to return more values beside a loss, write `#[differentiable(aux)]` and put the loss first in a tuple"
+)]
+pub trait Seed: Differentiable {
+    fn seed(&self) -> Self::Adjoint;
+}
+
+/// How [`Rebuild`] makes each part of the copy.
+pub struct Rebuilder<'a> {
+    pub(crate) tensor: &'a mut dyn FnMut(&AnyTensor) -> AnyTensor,
+    /// Whether dual numbers lose their tangents.
+    pub(crate) holds_numbers: bool,
+}
+
+impl<'a> Rebuilder<'a> {
+    pub(crate) fn new(tensor: &'a mut dyn FnMut(&AnyTensor) -> AnyTensor) -> Self {
+        Rebuilder { tensor, holds_numbers: false }
+    }
+}
+
+/// Copies a value with each tensor replaced, in the order of [`Adjoint::leaves`]. Unlike a clone, the copy stands
+/// for the original: its parameters keep their identities, and it shares any running state.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be kept for a later derivative",
+    note = "derive `Differentiable` or `Module` for it; its skipped fields must be `Clone`, and it may hold no reference"
+)]
+pub trait Rebuild: Differentiable {
+    type Owned: Borrow<Self> + Rebuild<Owned = Self::Owned, Adjoint = Self::Adjoint, Gradient = Self::Gradient>;
+    fn rebuild(&self, with: &mut Rebuilder<'_>) -> Self::Owned;
+}
+
+/// A value whose floats are all in tensors, where the tape can follow them.
+#[diagnostic::on_unimplemented(
+    message = "the tape follows tensors, and would lose the gradient of `{Self}`",
+    note = "use a `Scalar` tensor in place of a plain float, or differentiate the code with `#[differentiable]`"
+)]
+pub trait TensorsOnly {}

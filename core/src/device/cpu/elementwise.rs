@@ -1,0 +1,95 @@
+//! Runs a loop over contiguous slices on operands of any layout.
+//!
+//! Broadcast and strided operands are gathered a tile at a time, so each op compiles one loop and no more.
+
+use super::math::Lane;
+use super::strided::{Reader, TILE};
+use super::{chunk_len, simd, threads};
+use crate::Result;
+use crate::device::{Array, Dims, with_float};
+use bytemuck::Pod;
+use smallvec::SmallVec;
+
+/// Fills each output from the inputs. All slices have one length.
+pub(crate) type Loop<'a, T, U = T> = &'a (dyn Fn(&[&[T]], &mut [&mut [U]]) + Sync);
+
+type Few<T> = SmallVec<[T; 4]>;
+
+/// Runs `body` over the inputs, broadcast to `dims`. An output that is `None` is computed and thrown away.
+/// `cost` is the work per element, in additions.
+pub(crate) fn for_each_element<T: Pod + Sync, U: Pod + Send>(
+    dims: Dims,
+    inputs: &[&Array],
+    outputs: &mut [Option<Array>],
+    cost: usize,
+    body: Loop<T, U>,
+) {
+    let count = dims.count();
+    let chunk = chunk_len(count, cost);
+    let mut outputs: Few<_> = outputs.iter_mut().map(|output| output.as_mut().map(Array::values_mut)).collect();
+    if count <= chunk {
+        return run_range(dims, inputs, 0, count, outputs, body);
+    }
+    let ranges = (0..count).step_by(chunk).map(|start| {
+        let len = chunk.min(count - start);
+        let parts: Few<_> = outputs.iter_mut().map(|rest| rest.as_mut()?.split_off_mut(..len)).collect();
+        (start, len, parts)
+    });
+    threads::for_each_item(ranges.collect(), |(start, len, parts)| run_range(dims, inputs, start, len, parts, body));
+}
+
+fn run_range<T: Pod, U: Pod>(
+    dims: Dims,
+    inputs: &[&Array],
+    start: usize,
+    len: usize,
+    mut outputs: Few<Option<&mut [U]>>,
+    body: Loop<T, U>,
+) {
+    let in_place = |input: &'_ &Array| *input.dims() == dims && input.layout().is_contiguous();
+    if len == 0 {
+        return;
+    }
+    if inputs.iter().all(in_place) && outputs.iter().all(Option::is_some) {
+        let inputs: Few<_> = inputs.iter().map(|input| &input.values()[start..][..len]).collect();
+        return body(&inputs, &mut outputs.into_iter().flatten().collect::<Few<_>>());
+    }
+    let tile = TILE.min(len);
+    let readers: Few<Reader<T>> = inputs.iter().map(|input| Reader::new(input, dims)).collect();
+    let mut gathered = vec![T::zeroed(); tile * inputs.len()];
+    let mut discarded = vec![U::zeroed(); tile * outputs.iter().filter(|output| output.is_none()).count()];
+    for done in (0..len).step_by(tile) {
+        let len = tile.min(len - done);
+        let tiles = readers.iter().zip(gathered.chunks_exact_mut(tile)).map(|(reader, scratch)| {
+            reader.borrow(start + done, len).unwrap_or_else(|| {
+                if done == 0 || !reader.is_constant() {
+                    reader.read(start + done, &mut scratch[..len]);
+                }
+                &scratch[..len]
+            })
+        });
+        let mut spare = discarded.chunks_exact_mut(tile);
+        let targets = outputs.iter_mut().map(|output| match output {
+            Some(output) => &mut output[done..][..len],
+            None => &mut spare.next().expect("each discarded output has a tile")[..len],
+        });
+        body(&tiles.collect::<Few<_>>(), &mut targets.collect::<Few<_>>());
+    }
+}
+
+/// `sum += part`, for float arrays of equal sizes.
+pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
+    fn run<T: Lane>(sum: &mut [T], part: &[T]) {
+        let chunk = chunk_len(sum.len(), 1);
+        threads::for_each_chunk(sum, chunk, |i, sum| {
+            simd::vectorized(
+                #[inline(always)]
+                || sum.iter_mut().zip(&part[i * chunk..]).for_each(|(sum, &part)| *sum += part),
+            )
+        });
+    }
+    sum.make_writable()?;
+    let part = part.contiguous()?;
+    with_float!(sum.dtype(), T => run::<T>(sum.values_mut(), part.values()));
+    Ok(())
+}

@@ -1,0 +1,156 @@
+//! Reductions along axes.
+
+use super::{chunk_len, simd, threads};
+use crate::Result;
+use crate::device::{Array, DType, Dims, with_number};
+use bytemuck::Pod;
+
+/// How the elements along an axis become one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reduction {
+    Sum,
+    Max,
+    Min,
+}
+
+/// The arithmetic of reductions. Integers wrap.
+pub(crate) trait Reducible: Pod + PartialOrd + Send + Sync {
+    const LOWEST: Self;
+    const HIGHEST: Self;
+    fn plus(self, other: Self) -> Self;
+    #[inline(always)]
+    fn is_unordered(self) -> bool {
+        self.partial_cmp(&self).is_none()
+    }
+    /// The larger, or NaN if either is.
+    #[inline(always)]
+    fn larger(self, other: Self) -> Self {
+        if (other > self) | other.is_unordered() { other } else { self }
+    }
+    #[inline(always)]
+    fn smaller(self, other: Self) -> Self {
+        if (other < self) | other.is_unordered() { other } else { self }
+    }
+}
+
+macro_rules! reducible {
+    ($($ty:ty: $lowest:ident, $highest:ident, $plus:path;)*) => {$(
+        impl Reducible for $ty {
+            const LOWEST: Self = <$ty>::$lowest;
+            const HIGHEST: Self = <$ty>::$highest;
+            #[inline(always)]
+            fn plus(self, other: Self) -> Self { $plus(self, other) }
+        }
+    )*};
+}
+reducible! {
+    f32: NEG_INFINITY, INFINITY, std::ops::Add::add;
+    f64: NEG_INFINITY, INFINITY, std::ops::Add::add;
+    i64: MIN, MAX, i64::wrapping_add;
+}
+
+/// Independent accumulators, which let a row vectorise with the same result on every vector width.
+const LANES: usize = 32;
+/// No accumulator takes more terms than this. Longer axes are reduced as a tree, which bounds rounding error.
+const TERMS: usize = 128;
+
+/// Combines the elements of a row.
+#[inline(always)]
+pub(crate) fn fold_row<T: Copy>(row: &[T], identity: T, combine: impl Fn(T, T) -> T) -> T {
+    let (groups, rest) = row.as_chunks::<LANES>();
+    let total = rest.iter().fold(identity, |total, &value| combine(total, value));
+    if groups.is_empty() {
+        return total;
+    }
+    let mut lanes = [identity; LANES];
+    for group in groups {
+        for i in 0..LANES {
+            lanes[i] = combine(lanes[i], group[i]);
+        }
+    }
+    let quarter: [T; 8] =
+        std::array::from_fn(|i| combine(combine(lanes[i], lanes[i + 8]), combine(lanes[i + 16], lanes[i + 24])));
+    quarter.into_iter().fold(total, combine)
+}
+
+/// Reduces the given axes, which are in ascending order, and keeps each with size 1.
+pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Result<Array> {
+    let dims = *array.dims();
+    let kept = axes.iter().fold(dims, |kept, &axis| kept.with(axis, 1));
+    // Each run of neighbouring axes is one pass. The last goes first, as its elements lie closest.
+    let mut partial = array.contiguous()?;
+    let mut outer_rank = dims.len();
+    let mut inner = 1;
+    for run in axes.chunk_by(|a, b| a + 1 == *b).rev() {
+        let (first, end) = (run[0], run[run.len() - 1] + 1);
+        inner *= dims[end..outer_rank].iter().product::<usize>();
+        outer_rank = first;
+        let extent = [dims[..first].iter().product(), dims[first..end].iter().product(), inner];
+        partial = with_number!(array.dtype(), T => match reduction {
+            Reduction::Sum => reduce_middle(partial, extent, T::default(), T::plus),
+            Reduction::Max => reduce_middle(partial, extent, T::LOWEST, T::larger),
+            Reduction::Min => reduce_middle(partial, extent, T::HIGHEST, T::smaller),
+        })?;
+    }
+    partial.reshaped(kept)
+}
+
+/// Reduces the middle axis of a contiguous array, seen as `[outer, len, inner]`.
+fn reduce_middle<T: Reducible>(
+    mut array: Array,
+    [outer, mut len, inner]: [usize; 3],
+    identity: T,
+    combine: impl Fn(T, T) -> T + Sync + Copy,
+) -> Result<Array> {
+    let span = if inner == 1 { TERMS * LANES } else { TERMS };
+    while len != 1 {
+        let blocks = len.div_ceil(span).max(1);
+        let mut partial = Array::stale(array.dtype(), [outer, blocks, inner].into())?;
+        if outer * inner == 0 {
+            return partial.reshaped([outer, 1, inner].into());
+        }
+        let (values, rows) = (array.values::<T>(), chunk_len(outer * blocks, len.min(span) * inner));
+        threads::for_each_chunk(partial.values_mut::<T>(), rows * inner, |chunk, totals| {
+            simd::vectorized(
+                #[inline(always)]
+                || {
+                    for (row, totals) in (chunk * rows..).zip(totals.chunks_exact_mut(inner)) {
+                        let (i, start) = if blocks == 1 { (row, 0) } else { (row / blocks, row % blocks * span) };
+                        let block = &values[(i * len + start) * inner..][..span.min(len - start) * inner];
+                        if let [total] = totals {
+                            *total = fold_row(block, identity, combine);
+                            continue;
+                        }
+                        totals.fill(identity);
+                        for terms in block.chunks_exact(inner) {
+                            totals.iter_mut().zip(terms).for_each(|(total, &term)| *total = combine(*total, term));
+                        }
+                    }
+                },
+            )
+        });
+        (array, len) = (partial, blocks);
+    }
+    Ok(array)
+}
+
+/// The position of the first largest or smallest element along a non-empty axis, as `u32`. A NaN wins.
+pub(crate) fn position_of(array: &Array, axis: usize, largest: bool) -> Result<Array> {
+    fn run<T: Reducible>(values: &[T], (len, inner): (usize, usize), largest: bool, positions: &mut [u32]) {
+        let chunk = chunk_len(positions.len(), len);
+        threads::for_each_chunk(positions, chunk, |part, positions| {
+            for (cell, position) in (part * chunk..).zip(positions) {
+                let line = values[cell / inner * len * inner + cell % inner..].iter().step_by(inner);
+                let beats = |new: T, best: T| {
+                    !best.is_unordered() && (new.is_unordered() || if largest { new > best } else { new < best })
+                };
+                let best = line.take(len).zip(0..).reduce(|best, new| if beats(*new.0, *best.0) { new } else { best });
+                *position = best.map_or(0, |best| best.1);
+            }
+        });
+    }
+    let (array, (_, len, inner)) = (array.contiguous()?, array.dims().around(axis));
+    let mut result = Array::stale(DType::U32, Dims::removed(*array.dims(), axis))?;
+    with_number!(array.dtype(), T => run::<T>(array.values(), (len, inner), largest, result.values_mut()));
+    Ok(result)
+}

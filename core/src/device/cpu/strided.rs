@@ -1,0 +1,133 @@
+//! Reading any view in row-major order, and the copies built on that.
+
+use super::{chunk_len, threads};
+use crate::Result;
+use crate::device::{Array, DType, Dims, Element, Layout, Stored, with_element, with_width};
+use bytemuck::Pod;
+
+/// The elements that a kernel handles at a time when it cannot read an operand in place.
+pub(crate) const TILE: usize = 512;
+
+/// A view, broadcast to some sizes, that hands out runs of its elements.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a, T> {
+    storage: &'a [T],
+    layout: Layout,
+}
+
+impl<'a, T: Pod> Reader<'a, T> {
+    pub fn new(array: &'a Array, dims: Dims) -> Self {
+        Reader { storage: array.storage(), layout: array.layout().expanded(dims).coalesced() }
+    }
+
+    /// Whether every element is the same one.
+    pub fn is_constant(&self) -> bool {
+        *self.layout.strides == [0]
+    }
+
+    /// The elements from `start`, if they lie side by side.
+    pub fn borrow(&self, start: usize, len: usize) -> Option<&'a [T]> {
+        (*self.layout.strides == [1]).then(|| &self.storage[self.layout.offset + start..][..len])
+    }
+
+    /// Fills `out` with the elements from `start`.
+    pub fn read(&self, start: usize, mut out: &mut [T]) {
+        if out.is_empty() {
+            return;
+        }
+        let (dims, strides) = (&*self.layout.dims, &*self.layout.strides);
+        let mut index = if start == 0 { Dims::filled(dims.len(), 0) } else { self.layout.unravel(start) };
+        let mut position = self.layout.position(&index);
+        let (column, outer) = index.split_last_mut().expect("a coalesced layout has an axis");
+        let (width, stride) = (dims[outer.len()], strides[outer.len()]);
+        while !out.is_empty() {
+            let (run, rest) = out.split_at_mut((width - *column).min(out.len()));
+            let source = &self.storage[position..][..=(run.len() - 1) * stride];
+            match stride {
+                0 => run.fill(source[0]),
+                1 => run.copy_from_slice(source),
+                _ => run.iter_mut().zip(source.chunks(stride)).for_each(|(slot, values)| *slot = values[0]),
+            }
+            position -= std::mem::take(column) * stride;
+            for (axis, i) in outer.iter_mut().enumerate().rev() {
+                (*i, position) = (*i + 1, position + strides[axis]);
+                if *i < dims[axis] {
+                    break;
+                }
+                position -= std::mem::take(i) * strides[axis];
+            }
+            out = rest;
+        }
+    }
+}
+
+/// A row-major copy in storage of its own.
+pub(crate) fn copy(array: &Array) -> Result<Array> {
+    let mut result = Array::stale(array.dtype(), *array.dims())?;
+    with_width!(array.dtype(), T => {
+        let (reader, out) = (Reader::<T>::new(array, *array.dims()), result.values_mut());
+        let chunk = chunk_len(out.len(), 1);
+        threads::for_each_chunk(out, chunk, |i, part| reader.read(i * chunk, part));
+    });
+    Ok(result)
+}
+
+/// Converts as `as` does. Integers pass through `i64`, so they keep every digit.
+pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
+    fn convert<From: Element, To: Element>(from: &[From::Bits], to: &mut [To::Bits]) {
+        for (slot, value) in to.iter_mut().zip(from.iter().map(|&bits| From::from_bits(bits))) {
+            let exact = !From::DTYPE.is_float();
+            *slot = if exact { To::from_integer(value.to_integer()) } else { To::from_float(value.to_float()) }.to_bits();
+        }
+    }
+    if array.dtype() == dtype {
+        return Ok(array.clone());
+    }
+    let convert: fn(&[u8], &mut [u8]) = with_element!(array.dtype(), From => with_element!(dtype, To => {
+        |from, to| convert::<From, To>(bytemuck::cast_slice(from), bytemuck::cast_slice_mut(to))
+    }));
+    let (array, mut result) = (array.contiguous()?, Array::stale(dtype, *array.dims())?);
+    let chunk = chunk_len(array.dims().count(), 1);
+    let from: &[u8] = with_width!(array.dtype(), T => bytemuck::cast_slice::<T, _>(array.values()));
+    let to: &mut [u8] = with_width!(dtype, T => bytemuck::cast_slice_mut::<T, _>(result.values_mut()));
+    threads::for_each_chunk(to, chunk * dtype.size(), |i, part| {
+        let width = array.dtype().size();
+        convert(&from[i * chunk * width..][..part.len() / dtype.size() * width], part);
+    });
+    Ok(result)
+}
+
+/// Joins arrays along an axis, into a result of sizes `dims`.
+pub(crate) fn concat(parts: &[Array], axis: usize, dims: Dims) -> Result<Array> {
+    let mut result = Array::stale(parts[0].dtype(), dims)?;
+    let mut start = 0;
+    for part in parts {
+        write_slice(&mut result, part, axis, start, 1);
+        start += part.dims()[axis];
+    }
+    Ok(result)
+}
+
+/// Overwrites the entries `start`, `start + step`, .. of an axis of a writable array.
+pub(crate) fn write_slice(target: &mut Array, part: &Array, axis: usize, start: usize, step: usize) {
+    if part.dims().count() == 0 {
+        return;
+    }
+    let ((_, size, inner), len) = (target.dims().around(axis), part.dims()[axis]);
+    let (runs, run) = if step == 1 { (1, len * inner) } else { (len, inner) };
+    with_width!(target.dtype(), T => {
+        let reader = Reader::<T>::new(part, *part.dims());
+        for (outer, block) in target.values_mut().chunks_exact_mut(size * inner).enumerate() {
+            for i in 0..runs {
+                reader.read((outer * runs + i) * run, &mut block[(start + i * step) * inner..][..run]);
+            }
+        }
+    });
+}
+
+/// The elements in row-major order.
+pub(crate) fn to_vec<E: Element>(array: &Array) -> Vec<E> {
+    let mut bits = vec![Stored::to_bits(E::default()); array.dims().count()];
+    Reader::new(array, *array.dims()).read(0, &mut bits);
+    bits.into_iter().map(E::from_bits).collect()
+}

@@ -1,0 +1,186 @@
+//! The one door. Every op runs, is recorded and is checked here.
+
+use super::tensor::Link;
+use super::{AnyTensor, Inputs, Level, Node, Op, Parts, Recording, Rule, Wanted, nan, scoped};
+use crate::Result;
+use crate::device::{Array, cpu};
+use smallvec::SmallVec;
+use std::cell::Cell;
+use std::panic::Location;
+use std::sync::Arc;
+
+/// The op that the user called, and where.
+#[derive(Clone, Copy)]
+pub(crate) struct Origin {
+    pub name: &'static str,
+    pub location: &'static Location<'static>,
+}
+
+thread_local! {
+    /// The composed op that is running. Its parts go by its name.
+    static ENCLOSING: Cell<Option<Origin>> = const { Cell::new(None) };
+}
+
+impl Origin {
+    #[track_caller]
+    pub fn here(name: &'static str) -> Origin {
+        ENCLOSING.get().unwrap_or(Origin { name, location: Location::caller() })
+    }
+
+    /// Runs ops as parts of this one.
+    pub fn enclose<R>(self, body: impl FnOnce() -> R) -> R {
+        scoped(&ENCLOSING, Some(self), body)
+    }
+
+    #[cold]
+    #[track_caller]
+    pub fn fail(self, cause: impl std::fmt::Display) -> ! {
+        if self.location == Location::caller() {
+            panic!("{}: {cause}", self.name)
+        }
+        panic!("{} at {}: {cause}", self.name, self.location)
+    }
+}
+
+type Definition = Box<dyn FnOnce(&[AnyTensor]) -> AnyTensor>;
+
+enum Body {
+    Primitive(Arc<dyn Op>),
+    Composed(Definition),
+}
+
+/// An op with its inputs, not yet run. Eager code runs it, and derived code also keeps its derivative.
+#[must_use]
+pub struct Call {
+    body: Body,
+    inputs: Inputs,
+    origin: Origin,
+}
+
+impl Call {
+    #[track_caller]
+    pub(crate) fn new<'a>(name: &'static str, op: impl Op, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
+        let inputs = inputs.into_iter().cloned().collect();
+        Call { body: Body::Primitive(Arc::new(op)), inputs, origin: Origin::here(name) }
+    }
+
+    /// An op that is defined by other ops, and takes its derivatives from them.
+    #[track_caller]
+    pub(crate) fn composed<'a>(
+        name: &'static str,
+        inputs: impl IntoIterator<Item = &'a AnyTensor>,
+        definition: impl FnOnce(&[AnyTensor]) -> AnyTensor + 'static,
+    ) -> Call {
+        let inputs = inputs.into_iter().cloned().collect();
+        Call { body: Body::Composed(Box::new(definition)), inputs, origin: Origin::here(name) }
+    }
+
+    /// The same call under the name that the user knows it by.
+    pub(crate) fn named(mut self, name: &'static str) -> Call {
+        self.origin.name = ENCLOSING.get().map_or(name, |enclosing| enclosing.name);
+        self
+    }
+
+    pub(crate) fn inputs(&self) -> &[AnyTensor] {
+        &self.inputs
+    }
+
+    /// Computes the result and tells every live level.
+    #[track_caller]
+    pub(crate) fn run(self) -> AnyTensor {
+        let Call { body, inputs, origin } = self;
+        match body {
+            Body::Primitive(op) => evaluate(&op, origin, &inputs),
+            Body::Composed(definition) => origin.enclose(|| definition(&inputs)),
+        }
+    }
+
+    /// Runs, and returns the derivative to the caller as well.
+    #[track_caller]
+    pub(crate) fn linearize(self) -> (AnyTensor, Linearized) {
+        let Call { body, inputs, origin } = self;
+        match body {
+            Body::Primitive(op) => {
+                let output = evaluate(&op, origin, &inputs);
+                let rule = Rule::new(op, origin, inputs.iter(), &output, Wanted::ALL);
+                (output, Linearized::Rule(rule))
+            }
+            Body::Composed(definition) => {
+                let (recording, inputs) = Recording::start(&inputs);
+                let mut output = origin.enclose(|| definition(&inputs));
+                let recording = recording.finish(std::slice::from_mut(&mut output));
+                (output, Linearized::Parts(recording))
+            }
+        }
+    }
+}
+
+/// The derivative of one [`Call`].
+pub(crate) enum Linearized {
+    Rule(Rule),
+    Parts(Recording),
+}
+
+impl Linearized {
+    pub fn pull(&self, cotangent: AnyTensor, wanted: Wanted) -> Parts {
+        match self {
+            Linearized::Rule(rule) => rule.pull(cotangent, wanted),
+            Linearized::Parts(recording) => recording.pull([Some(cotangent)], wanted),
+        }
+    }
+
+    pub fn push(&self, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
+        match self {
+            Linearized::Rule(rule) => rule.push(tangents),
+            Linearized::Parts(recording) => recording.push(tangents).swap_remove(0),
+        }
+    }
+}
+
+#[track_caller]
+fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor {
+    let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect();
+    let output = match run_widened(&**op, &arrays) {
+        Ok(output) => output,
+        Err(error) => origin.fail(error),
+    };
+    nan::watch_forward(origin, &arrays, &output);
+    let mut output = AnyTensor::from(output);
+    if inputs.iter().any(AnyTensor::is_off_tape) && Level::TAPE.is_live() && output.dtype().is_float() {
+        output.mark_off_tape();
+    }
+    attach(op, origin, &inputs.iter().collect::<SmallVec<[_; 4]>>(), output)
+}
+
+fn run_widened(op: &dyn Op, inputs: &[&Array]) -> Result<Array> {
+    let is_wide = |input: &&Array| input.dtype() == input.dtype().computed_as();
+    if inputs.iter().all(is_wide) || op.only_moves() {
+        return op.run(inputs);
+    }
+    let wide = inputs.iter().map(|input| cpu::cast(input, input.dtype().computed_as()));
+    let wide: SmallVec<[Array; 3]> = wide.collect::<Result<_>>()?;
+    let output = op.run(&wide.iter().collect::<SmallVec<[_; 3]>>())?;
+    if output.dtype() == wide[0].dtype() { cpu::cast(&output, inputs[0].dtype()) } else { Ok(output) }
+}
+
+/// Links an untracked `output` to `inputs` at each live level, from the lowest up.
+pub(crate) fn attach(op: &Arc<dyn Op>, origin: Origin, inputs: &[&AnyTensor], output: AnyTensor) -> AnyTensor {
+    let level = inputs.iter().filter_map(|input| input.live_level()).max();
+    let Some(level) = level.filter(|_| output.dtype().is_float()) else { return output };
+    let (below, links): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = inputs.iter().map(|input| input.split(level)).unzip();
+    let output = attach(op, origin, &below, output);
+    let wanted = Wanted::from_flags(links.iter().map(Option::is_some));
+    let rule = Rule::new(op.clone(), origin, below.into_iter(), &output, wanted);
+    let (mut parents, mut tangents) = (SmallVec::new(), Parts::new());
+    for link in links {
+        parents.push(if let Some(Link::Reverse(node)) = link { Some(node.clone()) } else { None });
+        tangents.push(if let Some(Link::Forward(tangent)) = link { Some(tangent.clone()) } else { None });
+    }
+    if parents.iter().any(Option::is_some) {
+        return output.linked(level, Link::Reverse(Node::op(rule, parents)));
+    }
+    match rule.push(&tangents) {
+        Some(tangent) => output.linked(level, Link::Forward(tangent)),
+        None => output,
+    }
+}

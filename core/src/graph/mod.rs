@@ -1,0 +1,27 @@
+//! The erased tensor, the one door that every op passes through, and the walks over what it records.
+//!
+//! Derivatives are taken at *levels*. Level 0 is the eager tape, and each transform opens a new, higher one.
+//! A tracked tensor wraps its value as the next lower level sees it. Rules get those lower values, so an outer
+//! level records the work of an inner one, and no level can mistake another's perturbation for its own.
+
+mod call;
+mod level;
+mod nan;
+mod node;
+mod op;
+mod recording;
+pub(crate) mod replay;
+mod tensor;
+mod walk;
+
+pub use call::Call;
+pub(crate) use call::{Linearized, Origin, attach};
+pub use level::no_grad;
+pub(crate) use level::{Level, scoped, without_tape};
+pub use nan::detect_nan;
+pub(crate) use node::Node;
+pub use op::Wanted;
+pub(crate) use op::{Inputs, Keeps, Op, Parts, Rule, Saved};
+pub(crate) use recording::Recording;
+pub use tensor::AnyTensor;
+pub(crate) use walk::{Graph, accumulate};

@@ -1,0 +1,42 @@
+//! The opt-in search for the op that first makes a NaN.
+
+use super::{AnyTensor, Origin, Parts, scoped};
+use crate::device::{Array, Stored, cpu, with_element};
+use std::cell::Cell;
+
+thread_local! {
+    static WATCHING: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `body`, and panics at the first tensor op that makes a NaN, in a forward or a backward pass.
+///
+/// The message names the op and the line that called it. It holds for this thread, and reads every result, so it
+/// is slow.
+pub fn detect_nan<R>(body: impl FnOnce() -> R) -> R {
+    scoped(&WATCHING, true, body)
+}
+
+fn has_nan(array: &Array) -> bool {
+    array.dtype().is_float()
+        && with_element!(array.dtype(), E => cpu::to_vec::<E>(array).into_iter().any(|x| x.to_float().is_nan()))
+}
+
+#[track_caller]
+pub(super) fn watch_forward(origin: Origin, inputs: &[&Array], output: &Array) {
+    if WATCHING.get() && has_nan(output) {
+        let blame = if inputs.iter().any(|input| has_nan(input)) { "was given" } else { "made" };
+        panic!("`{}` at {} {blame} a NaN in the forward pass", origin.name, origin.location);
+    }
+}
+
+/// Runs a pullback as one step, so that a NaN is blamed on the user's op and not on a part of its derivative.
+pub(super) fn watch_backward(origin: Origin, cotangent: AnyTensor, pull: impl FnOnce(AnyTensor) -> Parts) -> Parts {
+    if !WATCHING.get() {
+        return pull(cotangent);
+    }
+    let blame = if has_nan(cotangent.array()) { "was given" } else { "made" };
+    let parts = scoped(&WATCHING, false, || pull(cotangent));
+    let clean = !parts.iter().flatten().any(|part| has_nan(part.array()));
+    assert!(clean, "`{}` at {} {blame} a NaN in the backward pass", origin.name, origin.location);
+    parts
+}

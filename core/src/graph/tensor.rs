@@ -1,0 +1,216 @@
+//! The tensor with its shape and element type erased.
+
+use super::{Level, Node};
+use crate::device::{Array, DType, Dims};
+use std::sync::Arc;
+
+/// A tensor whose rank and element type are known only at run time.
+///
+/// Optimisers and files work on these. `Tensor::try_from` checks one and gives it a type.
+#[derive(Clone)]
+pub struct AnyTensor(Arc<Repr>);
+
+#[derive(Clone)]
+enum Repr {
+    Plain(Array, Marks),
+    Tracked { level: Level, below: AnyTensor, link: Link },
+}
+
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    /// These zeros stand for the gradient of an input that the result does not depend on.
+    unreached: bool,
+    /// This depends on parameters in a way that the eager tape did not record.
+    off_tape: bool,
+}
+
+/// What a level knows of a tensor.
+#[derive(Clone)]
+pub(super) enum Link {
+    Reverse(Arc<Node>),
+    Forward(AnyTensor),
+}
+
+impl From<Repr> for AnyTensor {
+    fn from(repr: Repr) -> AnyTensor {
+        AnyTensor(Arc::new(repr))
+    }
+}
+
+impl From<Array> for AnyTensor {
+    fn from(array: Array) -> AnyTensor {
+        Repr::Plain(array, Marks::default()).into()
+    }
+}
+
+impl AnyTensor {
+    /// The size of each axis.
+    pub fn sizes(&self) -> &[usize] {
+        self.dims()
+    }
+
+    /// The element type.
+    pub fn dtype(&self) -> DType {
+        self.array().dtype()
+    }
+
+    /// The number of elements.
+    pub fn numel(&self) -> usize {
+        self.dims().count()
+    }
+
+    /// The same values as a constant, to every kind of derivative.
+    pub fn detach(&self) -> AnyTensor {
+        let (plain, array, marks) = self.plain();
+        if marks.off_tape { Repr::Plain(array.clone(), Marks { off_tape: false, ..marks }).into() } else { plain.clone() }
+    }
+
+    /// Zeros of the same sizes and element type.
+    pub fn zeros_like(&self) -> AnyTensor {
+        AnyTensor::constant(self.dtype(), *self.dims(), 0.0)
+    }
+
+    /// One value, repeated by strides so that it takes no memory.
+    pub(crate) fn constant(dtype: DType, dims: Dims, value: f64) -> AnyTensor {
+        let scalar = Array::full(dtype, Dims::default(), value).expect("one element can be allocated");
+        if dims.is_empty() { scalar.into() } else { scalar.view(scalar.layout().expanded(dims)).into() }
+    }
+
+    /// A number of this tensor's element type.
+    pub(crate) fn scalar_like(&self, value: f64) -> AnyTensor {
+        AnyTensor::constant(self.dtype(), Dims::default(), value)
+    }
+
+    /// The gradient of this tensor when nothing depends on it: zeros, which optimisers know to skip.
+    pub(crate) fn unreached_gradient(&self) -> AnyTensor {
+        Repr::Plain(self.zeros_like().array().clone(), Marks { unreached: true, off_tape: false }).into()
+    }
+
+    pub(crate) fn is_unreached(&self) -> bool {
+        self.plain().2.unreached
+    }
+
+    /// Makes `backward` refuse whatever is computed from this tensor, as the gradient would be incomplete.
+    pub(crate) fn mark_off_tape(&mut self) {
+        self.plain_mut().1.off_tape = true;
+    }
+
+    #[inline]
+    pub(super) fn is_off_tape(&self) -> bool {
+        self.plain().2.off_tape
+    }
+
+    #[inline]
+    pub(crate) fn dims(&self) -> &Dims {
+        self.array().dims()
+    }
+
+    pub(crate) fn rank(&self) -> usize {
+        self.dims().len()
+    }
+
+    /// The raw values. Whatever is computed from them is cut off from every derivative.
+    #[inline]
+    pub(crate) fn array(&self) -> &Array {
+        self.plain().1
+    }
+
+    /// The values, to change or replace with no record. Other handles keep the old ones.
+    pub(crate) fn array_mut(&mut self) -> &mut Array {
+        let (array, marks) = self.plain_mut();
+        marks.unreached = false;
+        array
+    }
+
+    #[inline]
+    fn plain(&self) -> (&AnyTensor, &Array, Marks) {
+        let mut tensor = self;
+        loop {
+            match &*tensor.0 {
+                Repr::Plain(array, marks) => return (tensor, array, *marks),
+                Repr::Tracked { below, .. } => tensor = below,
+            }
+        }
+    }
+
+    fn plain_mut(&mut self) -> (&mut Array, &mut Marks) {
+        match Arc::make_mut(&mut self.0) {
+            Repr::Plain(array, marks) => (array, marks),
+            Repr::Tracked { below, .. } => below.plain_mut(),
+        }
+    }
+
+    /// Whether a kernel may write to this very tensor: it is a constant that nothing else can see.
+    pub(crate) fn is_writable(&self) -> bool {
+        Arc::strong_count(&self.0) == 1 && self.top_level().is_none() && self.array().is_writable()
+    }
+
+    pub(crate) fn is_same(&self, other: &AnyTensor) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    #[inline]
+    pub(crate) fn top_level(&self) -> Option<Level> {
+        match *self.0 {
+            Repr::Plain(..) => None,
+            Repr::Tracked { level, .. } => Some(level),
+        }
+    }
+
+    /// The highest level that records what this thread does with the tensor.
+    #[inline]
+    pub(crate) fn live_level(&self) -> Option<Level> {
+        self.top_level().filter(|level| level.is_live())
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        self.live_level().is_some()
+    }
+
+    /// The value as the levels below `level` see it, and what `level` knows of it.
+    pub(super) fn split(&self, level: Level) -> (&AnyTensor, Option<&Link>) {
+        let mut tensor = self;
+        loop {
+            match &*tensor.0 {
+                Repr::Tracked { level: own, below, link } if *own == level => return (below, Some(link)),
+                Repr::Tracked { level: own, below, .. } if *own > level => tensor = below,
+                _ => return (tensor, None),
+            }
+        }
+    }
+
+    pub(super) fn linked(self, level: Level, link: Link) -> AnyTensor {
+        Repr::Tracked { level, below: self, link }.into()
+    }
+
+    /// The node that made this tensor at a reverse level.
+    pub(crate) fn node(&self, level: Level) -> Option<&Arc<Node>> {
+        match self.split(level).1? {
+            Link::Reverse(node) => Some(node),
+            Link::Forward(_) => None,
+        }
+    }
+
+    /// These values on the eager tape, with their gradient gathered in `leaf`.
+    pub(crate) fn on_leaf(&self, leaf: Arc<Node>) -> AnyTensor {
+        match &*self.0 {
+            Repr::Tracked { level, below, link } if *level > Level::TAPE => {
+                below.on_leaf(leaf).linked(*level, link.clone())
+            }
+            _ => self.detach().linked(Level::TAPE, Link::Reverse(leaf)),
+        }
+    }
+
+    /// This tensor with a tangent at a fresh forward level.
+    pub(crate) fn with_tangent(&self, level: Level, tangent: AnyTensor) -> AnyTensor {
+        self.clone().linked(level, Link::Forward(tangent))
+    }
+
+    /// Undoes [`with_tangent`](Self::with_tangent). A tensor that the level never touched has no tangent.
+    pub(crate) fn take_tangent(&self, level: Level) -> (AnyTensor, Option<AnyTensor>) {
+        match self.split(level) {
+            (value, Some(Link::Forward(tangent))) => (value.clone(), Some(tangent.clone())),
+            (value, _) => (value.clone(), None),
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A formula compiled to vectorised loops.
+
+use super::machine::Lanes;
+use super::{Builtins, Formula, Program, Real};
+use crate::device::cpu::math::Lane;
+use crate::device::cpu::simd::{self, Vectorized};
+use crate::device::{Array, DType, Dims, cpu};
+use std::marker::PhantomData;
+use std::sync::LazyLock;
+
+type Loop<T> = fn(&[&[T]], &mut [&mut [T]]);
+
+/// A formula with its type erased.
+pub struct Pointwise {
+    pub(crate) name: &'static str,
+    pub(crate) slopes: LazyLock<Program>,
+    cost: usize,
+    value: (Loop<f32>, Loop<f64>),
+    gradients: (Loop<f32>, Loop<f64>),
+}
+
+impl Pointwise {
+    /// `cost` is the work per element, in additions. It decides when threads pay.
+    pub const fn new<F: Formula<N>, const N: usize>(name: &'static str, cost: usize) -> Pointwise {
+        Pointwise {
+            name,
+            cost,
+            slopes: LazyLock::new(Program::of_slopes::<F, N>),
+            value: (value::<F, _, N>, value::<F, _, N>),
+            gradients: (gradients::<F, _, N>, gradients::<F, _, N>),
+        }
+    }
+
+    /// Fills the one output with the formula's value.
+    pub(crate) fn value(&self, dims: Dims, inputs: &[&Array], output: &mut [Option<Array>; 1]) {
+        self.run(self.value, dims, inputs, output);
+    }
+
+    /// Fills each output with one input's gradient, in a single pass. `operands` are the inputs, the value and the
+    /// cotangent.
+    pub(crate) fn gradients(&self, dims: Dims, operands: &[&Array], outputs: &mut [Option<Array>]) {
+        self.run(self.gradients, dims, operands, outputs);
+    }
+
+    fn run(&self, loops: (Loop<f32>, Loop<f64>), dims: Dims, inputs: &[&Array], outputs: &mut [Option<Array>]) {
+        match inputs[0].dtype() {
+            DType::F32 => cpu::for_each_element(dims, inputs, outputs, self.cost, &loops.0),
+            DType::F64 => cpu::for_each_element(dims, inputs, outputs, self.cost, &loops.1),
+            other => unreachable!("{} has no kernel for {other}", self.name),
+        }
+    }
+}
+
+/// Slices of one length, which spares the loop its bounds checks.
+#[inline(always)]
+fn trimmed<'a, T, const N: usize>(slices: &[&'a [T]], len: usize) -> [&'a [T]; N] {
+    std::array::from_fn(|i| &slices[i][..len])
+}
+
+#[inline(always)]
+fn lanes_at<T: Lane, const FMA: bool, const N: usize>(slices: &[&[T]; N], i: usize) -> [Lanes<T, FMA>; N] {
+    let mut lanes = [Lanes(T::ZERO); N];
+    for n in 0..N {
+        lanes[n].0 = slices[n][i];
+    }
+    lanes
+}
+
+struct Value<'a, F, T, const N: usize>(&'a [&'a [T]], &'a mut [T], PhantomData<F>);
+
+#[allow(clippy::needless_range_loop)]
+impl<F: Formula<N>, T: Lane + Builtins, const N: usize> Vectorized for Value<'_, F, T, N> {
+    type Output = ();
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        let (len, out) = (self.1.len(), self.1);
+        let inputs = trimmed::<T, N>(self.0, len);
+        for i in 0..len {
+            out[i] = F::value(lanes_at::<T, FMA, N>(&inputs, i)).0;
+        }
+    }
+}
+
+fn value<F: Formula<N>, T: Lane + Builtins, const N: usize>(inputs: &[&[T]], outputs: &mut [&mut [T]]) {
+    simd::dispatch(Value::<F, T, N>(inputs, outputs[0], PhantomData));
+}
+
+struct Gradients<'a, 'b, F, T, const N: usize>(&'a [&'a [T]], &'a mut [&'b mut [T]], PhantomData<F>);
+
+#[allow(clippy::needless_range_loop)]
+impl<F: Formula<N>, T: Lane + Builtins, const N: usize> Vectorized for Gradients<'_, '_, F, T, N> {
+    type Output = ();
+    #[inline(always)]
+    fn run<const FMA: bool>(self) {
+        let len = self.1[0].len();
+        let (inputs, [value, cotangent]) = (trimmed::<T, N>(self.0, len), trimmed(&self.0[N..], len));
+        let mut outputs = self.1.iter_mut();
+        let outputs: [&mut [T]; N] = std::array::from_fn(|_| &mut outputs.next().expect("one per input")[..len]);
+        for i in 0..len {
+            let slopes = F::slopes(lanes_at::<T, FMA, N>(&inputs, i), Lanes(value[i]));
+            for n in 0..N {
+                outputs[n][i] = Lanes(cotangent[i]).chain(slopes[n]).0;
+            }
+        }
+    }
+}
+
+fn gradients<F: Formula<N>, T: Lane + Builtins, const N: usize>(operands: &[&[T]], outputs: &mut [&mut [T]]) {
+    simd::dispatch(Gradients::<F, T, N>(operands, outputs, PhantomData));
+}

@@ -1,0 +1,20 @@
+//! The abstract number that each pointwise op is written over, and the table of those ops.
+//!
+//! One text serves plain floats, vector lanes, dual numbers and symbolic expressions.
+
+#[macro_use]
+pub mod table;
+
+mod dual;
+mod expr;
+mod kernel;
+mod machine;
+mod real;
+mod slopes;
+
+pub use dual::Dual;
+pub(crate) use expr::{Program, Step};
+pub use kernel::Pointwise;
+pub use machine::{Builtins, Machine};
+pub use real::{Formula, Real};
+pub use slopes::{Erased, Kept, Operand, Partials, Slope, Unread};

@@ -1,0 +1,46 @@
+//! Ops that are linear in their first input. Each is its own forward derivative, so it states only its transpose.
+
+use crate::Result;
+use crate::device::Array;
+use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
+
+/// Any further inputs are constants, such as indices.
+pub(crate) trait Linear: Clone + Send + Sync + 'static {
+    /// See [`Op::only_moves`].
+    const ONLY_MOVES: bool = false;
+    fn run(&self, inputs: &[&Array]) -> Result<Array>;
+    /// `saved` holds the inputs after the first.
+    fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor;
+}
+
+#[track_caller]
+pub(crate) fn linear<'a>(name: &'static str, map: impl Linear, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
+    Call::new(name, LinearOp(map, name), inputs)
+}
+
+struct LinearOp<L>(L, &'static str);
+
+impl<L: Linear> Op for LinearOp<L> {
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        self.0.run(inputs)
+    }
+
+    fn only_moves(&self) -> bool {
+        L::ONLY_MOVES
+    }
+
+    fn keeps(&self, _: Wanted) -> Keeps {
+        Keeps { inputs: Wanted(!1), output: false }
+    }
+
+    fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
+        let mut parts: Parts = saved.inputs.iter().map(|_| None).collect();
+        parts[0] = wanted.has(0).then(|| self.0.transpose(saved, cotangent));
+        parts
+    }
+
+    fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
+        let inputs = [tangents[0].as_ref()?].into_iter().chain(saved.inputs[1..].iter().flatten());
+        Some(linear(self.1, self.0.clone(), inputs).run())
+    }
+}

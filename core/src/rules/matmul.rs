@@ -1,0 +1,121 @@
+//! Matrix products. They are linear in each operand, so every derivative is another product.
+
+use crate::Result;
+use crate::device::{Array, Dims, cpu};
+use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
+
+/// NumPy's `left @ right`: leading axes broadcast, and a vector loses its axis.
+#[track_caller]
+pub(crate) fn matmul(left: &AnyTensor, right: &AnyTensor) -> Call {
+    let product = Product::new("matmul", left.dims(), right.dims(), [false, false]);
+    Call::new("matmul", product, [left, right])
+}
+
+/// `x @ weight.t() + bias`, with the bias added as each tile of the product is written.
+#[track_caller]
+pub(crate) fn affine(x: &AnyTensor, weight: &AnyTensor, bias: Option<&AnyTensor>) -> Call {
+    let product = Product::new("linear", x.dims(), weight.dims(), [false, true]);
+    if let Some(bias) = bias.map(AnyTensor::dims).filter(|bias| ***bias != weight.dims()[..1]) {
+        panic!("linear: a weight of shape {:?} does not fit a bias of shape {bias:?}", weight.dims());
+    }
+    Call::new("linear", product, [x, weight].into_iter().chain(bias))
+}
+
+impl AnyTensor {
+    #[track_caller]
+    pub(crate) fn matmul(&self, right: &AnyTensor) -> AnyTensor {
+        matmul(self, right).run()
+    }
+}
+
+/// A product of two operands, either of which may be read transposed, plus a bias if there is a third.
+#[derive(Clone)]
+struct Product {
+    transposed: [bool; 2],
+    /// The sizes of each operand, as given and as a stack of matrices.
+    given: [Dims; 2],
+    stacked: [Dims; 2],
+    /// The sizes of the result as a stack of matrices, and as returned.
+    stacked_result: Dims,
+    result: Dims,
+}
+
+/// A stack's leading axes, and the rows and columns of each matrix as it is read.
+fn matrices(dims: &Dims, transposed: bool) -> (&[usize], usize, usize) {
+    let (batch, &[rows, columns]) = dims.split_last_chunk().expect("a stack of matrices has two axes or more");
+    if transposed { (batch, columns, rows) } else { (batch, rows, columns) }
+}
+
+impl Product {
+    #[track_caller]
+    fn new(name: &str, &left: &Dims, &right: &Dims, transposed: [bool; 2]) -> Product {
+        let mut stacked = [
+            if left.len() == 1 { left.inserted(0, 1) } else { left },
+            if right.len() == 1 { right.inserted(1, 1) } else { right },
+        ];
+        let (left_batch, rows, depth) = matrices(&stacked[0], transposed[0]);
+        let (right_batch, right_depth, columns) = matrices(&stacked[1], transposed[1]);
+        let Some(batch) = Dims::broadcast(left_batch, right_batch).filter(|_| depth == right_depth) else {
+            let how = if transposed[1] { "the transpose of " } else { "" };
+            panic!("{name}: cannot multiply shape {left:?} by {how}shape {right:?}")
+        };
+        let own_axes = [(left.len() > 1).then_some(rows), (right.len() > 1).then_some(columns)];
+        let result = batch.iter().copied().chain(own_axes.into_iter().flatten()).collect();
+        let mut stacked_result = batch.iter().copied().chain([rows, columns]).collect();
+        // Against a single matrix, the whole stack is one tall product, and so is the gradient of that matrix.
+        if right_batch.is_empty() && !transposed[0] {
+            let rows = batch.count() * rows;
+            (stacked[0], stacked_result) = ([rows, depth].into(), [rows, columns].into());
+        }
+        Product { transposed, given: [left, right], stacked, stacked_result, result }
+    }
+}
+
+fn product(left: &AnyTensor, right: &AnyTensor, transposed: [bool; 2]) -> AnyTensor {
+    Call::new("matmul", Product::new("matmul", left.dims(), right.dims(), transposed), [left, right]).run()
+}
+
+impl Op for Product {
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        let operand = |side: usize| -> Result<Array> {
+            let stack = inputs[side].reshaped(self.stacked[side])?;
+            Ok(if self.transposed[side] { stack.transposed() } else { stack })
+        };
+        let batch = matrices(&self.stacked_result, false).0.into();
+        cpu::matmul(&operand(0)?, &operand(1)?, inputs.get(2).copied(), batch)?.into_reshaped(self.result)
+    }
+
+    fn keeps(&self, wanted: Wanted) -> Keeps {
+        Keeps { inputs: Wanted::from_flags([wanted.has(1), wanted.has(0)]), output: false }
+    }
+
+    fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
+        let cotangent = cotangent.reshape(self.stacked_result);
+        wanted.each(saved.inputs.len(), |side| {
+            if side == 2 {
+                return cotangent.clone().sum_to(&[self.stacked[1][0]].into());
+            }
+            let other = saved.input(1 - side).reshape(self.stacked[1 - side]);
+            let flipped = self.transposed[1 - side];
+            let gradient = match (side, self.transposed[side]) {
+                (0, false) => product(&cotangent, &other, [false, !flipped]),
+                (0, true) => product(&other, &cotangent, [flipped, true]),
+                (_, false) => product(&other, &cotangent, [!flipped, false]),
+                (_, true) => product(&cotangent, &other, [true, flipped]),
+            };
+            gradient.sum_to(&self.stacked[side]).reshape(self.given[side])
+        })
+    }
+
+    fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
+        let again = |left, right| Call::new("matmul", self.clone(), [left, right]).run();
+        let terms = [
+            tangents[0].as_ref().map(|left| again(left, saved.input(1))),
+            tangents[1].as_ref().map(|right| again(saved.input(0), right)),
+            tangents.get(2).and_then(Option::as_ref).map(|bias| bias.expand(self.result)),
+        ];
+        let mut sum = None;
+        terms.into_iter().flatten().for_each(|term| accumulate(&mut sum, term));
+        sum
+    }
+}

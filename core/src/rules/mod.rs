@@ -1,0 +1,28 @@
+//! Each op with its derivative, on erased tensors.
+//!
+//! A rule is a function that checks its operands and returns a [`Call`](crate::graph::Call). It is one of four kinds:
+//! an entry of the pointwise table, a [`Linear`] map with its transpose, a [`Fused`] kernel with its plain definition,
+//! or a [`composed`] definition alone. A bilinear op, such as `matmul`, implements [`Op`](crate::graph::Op) itself.
+
+mod fused;
+mod index;
+mod join;
+mod linear;
+mod loss;
+mod matmul;
+mod operators;
+mod pointwise;
+mod reduce;
+mod softmax;
+mod view;
+
+pub(crate) use fused::{Fused, composed, fused};
+pub(crate) use index::*;
+pub(crate) use join::*;
+pub(crate) use linear::{Linear, linear};
+pub(crate) use loss::*;
+pub(crate) use matmul::*;
+pub(crate) use pointwise::*;
+pub(crate) use reduce::*;
+pub(crate) use softmax::*;
+pub(crate) use view::*;

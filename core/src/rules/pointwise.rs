@@ -1,0 +1,164 @@
+//! Formulas as tensor ops, with broadcasting.
+
+use crate::Result;
+use crate::device::{Array, DType, Dims};
+use crate::error::ensure;
+use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
+use crate::number::{Formula, Pointwise, Step, table};
+use smallvec::SmallVec;
+
+/// A formula over inputs that broadcast against each other.
+#[track_caller]
+pub(crate) fn pointwise(formula: &'static Pointwise, inputs: &[&AnyTensor]) -> Call {
+    let name = formula.name;
+    if let Some(other) = inputs.iter().find(|input| input.dtype() != inputs[0].dtype()) {
+        panic!("{name}: cannot mix {} and {} tensors; `cast` one of them", inputs[0].dtype(), other.dtype());
+    }
+    let shapes: SmallVec<[_; 3]> = inputs.iter().map(|input| input.dims()).collect();
+    Call::new(name, Mapped::new(formula, &shapes), inputs.iter().copied())
+}
+
+/// Runs a formula of the table.
+#[track_caller]
+pub(crate) fn apply<F: Formula<N>, const N: usize>(_: F, inputs: [&AnyTensor; N]) -> AnyTensor {
+    pointwise(F::op(), &inputs).run()
+}
+
+/// The sizes that all the shapes broadcast to.
+#[track_caller]
+pub(crate) fn broadcast(name: &str, shapes: &[&Dims]) -> Dims {
+    let mut dims = *shapes[0];
+    for &shape in shapes[1..].iter().filter(|&&shape| shape != shapes[0]) {
+        dims = match Dims::broadcast(&dims, shape) {
+            Some(dims) => dims,
+            None => panic!("{name}: cannot broadcast shapes {dims:?} and {shape:?}"),
+        };
+    }
+    dims
+}
+
+pub(crate) struct Mapped {
+    formula: &'static Pointwise,
+    dims: Dims,
+    /// The sizes of each input, if any was broadcast.
+    input_dims: Vec<Dims>,
+}
+
+impl Mapped {
+    #[track_caller]
+    pub fn new(formula: &'static Pointwise, shapes: &[&Dims]) -> Mapped {
+        let dims = broadcast(formula.name, shapes);
+        let same = shapes.iter().all(|&shape| *shape == dims);
+        Mapped { formula, dims, input_dims: if same { vec![] } else { shapes.iter().map(|&&shape| shape).collect() } }
+    }
+
+    /// `factor` times one slope, in tensor ops. `lines` keeps what earlier slopes computed.
+    fn times_slope(
+        &self,
+        input: usize,
+        factor: &AnyTensor,
+        saved: &Saved,
+        lines: &mut Vec<Option<AnyTensor>>,
+    ) -> Option<AnyTensor> {
+        let program = &*self.formula.slopes;
+        match program.steps[program.slopes[input]] {
+            Step::Constant(0.0) => return None,
+            Step::Constant(1.0) => return Some(factor.clone()),
+            Step::Constant(slope) => return Some(factor * slope),
+            Step::Input(other) => return Some(apply(table::Scale, [factor, saved.input(other)])),
+            Step::Output => return Some(apply(table::Scale, [factor, saved.output()])),
+            Step::Apply(..) => lines.resize(program.steps.len(), None),
+        }
+        for (line, step) in program.steps.iter().enumerate() {
+            if program.needs[input][line] && lines[line].is_none() {
+                lines[line] = Some(match step {
+                    Step::Input(input) => saved.input(*input).clone(),
+                    Step::Output => saved.output().clone(),
+                    Step::Constant(value) => factor.scalar_like(*value),
+                    Step::Apply(formula, operands) => {
+                        let operands: SmallVec<[_; 3]> = operands.iter().flat_map(|&line| &lines[line]).collect();
+                        pointwise(formula, &operands).run()
+                    }
+                });
+            }
+        }
+        Some(apply(table::Chain, [factor, lines[program.slopes[input]].as_ref()?]))
+    }
+
+    /// The cotangent times each slope in `computed`, in one pass.
+    fn gradients_by_kernel(&self, saved: &Saved, cotangent: &AnyTensor, computed: Wanted) -> Result<Parts> {
+        // No slope that is kept reads an unsaved value, so anything of the right size can take its place.
+        let operands = saved.inputs.iter().chain([&saved.output]).map(|kept| kept.as_ref().unwrap_or(cotangent));
+        let operands: SmallVec<[_; 5]> = operands.chain([cotangent]).map(AnyTensor::array).collect();
+        let fresh = |input| computed.has(input).then(|| Array::stale(cotangent.dtype(), self.dims)).transpose();
+        let mut gradients: SmallVec<[_; 2]> = (0..saved.inputs.len()).map(fresh).collect::<Result<_>>()?;
+        self.formula.gradients(self.dims, &operands, &mut gradients);
+        Ok(gradients.into_iter().map(|gradient| gradient.map(AnyTensor::from)).collect())
+    }
+}
+
+impl Op for Mapped {
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        ensure!(inputs[0].dtype().is_float(), "it needs floats; `cast` the tensor first");
+        let mut output = [Some(Array::stale(inputs[0].dtype(), self.dims)?)];
+        self.formula.value(self.dims, inputs, &mut output);
+        Ok(output[0].take().expect("the output was just made"))
+    }
+
+    fn keeps(&self, wanted: Wanted) -> Keeps {
+        let reads = self.formula.slopes.reads.iter().enumerate().filter(|(input, _)| wanted.has(*input));
+        reads.fold(Keeps::NOTHING, |all, (_, own)| Keeps {
+            inputs: Wanted(all.inputs.0 | own.inputs.0),
+            output: all.output | own.output,
+        })
+    }
+
+    fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
+        let program = &*self.formula.slopes;
+        let outer_level = saved.inputs.iter().chain([&saved.output]).flatten().chain([&cotangent]).any(AnyTensor::is_live);
+        let has_kernel = !outer_level && matches!(cotangent.dtype(), DType::F32 | DType::F64);
+        let computed = Wanted::from_flags(program.slopes.iter().enumerate().map(|(input, &line)| {
+            has_kernel && wanted.has(input) && matches!(program.steps[line], Step::Apply(..))
+        }));
+        let mut parts = match computed {
+            Wanted::NONE => saved.inputs.iter().map(|_| None).collect(),
+            _ => self.gradients_by_kernel(saved, &cotangent, computed).unwrap_or_else(|error| panic!("backward: {error}")),
+        };
+        let mut lines = Vec::new();
+        for (input, part) in parts.iter_mut().enumerate().filter(|(input, _)| wanted.has(*input)) {
+            let whole = part.take().or_else(|| self.times_slope(input, &cotangent, saved, &mut lines));
+            *part = whole.map(|whole| whole.sum_to(self.input_dims.get(input).unwrap_or(&self.dims)));
+        }
+        parts
+    }
+
+    fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
+        let (mut sum, mut lines) = (None, Vec::new());
+        for (input, tangent) in tangents.iter().enumerate() {
+            if let Some(term) = tangent.as_ref().and_then(|tangent| self.times_slope(input, tangent, saved, &mut lines)) {
+                accumulate(&mut sum, term.expand(self.dims));
+            }
+        }
+        sum
+    }
+}
+
+/// `x` to an integer power, by multiplication.
+#[track_caller]
+pub(crate) fn powi(x: &AnyTensor, exponent: i32) -> Call {
+    fn power(x: &AnyTensor, exponent: u32) -> AnyTensor {
+        match exponent {
+            1 => x.clone(),
+            _ if exponent.is_multiple_of(2) => power(x, exponent / 2).square(),
+            _ => power(x, exponent - 1) * x,
+        }
+    }
+    match exponent {
+        2 => pointwise(table::Square::op(), &[x]).named("powi"),
+        _ => super::composed("powi", [x], move |x| match exponent {
+            0 | 1 => x[0].pow(&x[0].scalar_like(exponent.into())),
+            ..0 => power(&x[0].reciprocal(), exponent.unsigned_abs()),
+            _ => power(&x[0], exponent.unsigned_abs()),
+        }),
+    }
+}

@@ -1,0 +1,99 @@
+//! The pointwise table as tensor methods, and users' own formulas.
+
+use super::arithmetic::{Mix, TensorOrNumber};
+use super::{Calls, Primitive, Tensor, linearize};
+use crate::adjoint::{Differentiable, Slot};
+use crate::device::Float;
+use crate::number::{Formula, table};
+use crate::rules;
+use crate::shape::{Broadcast, Shape};
+use shapegrad_macros::primitive;
+
+macro_rules! methods {
+    ($(
+        $(#[$attribute:meta])* [$formula:ident $cost:literal $($form:ident)*]
+        $name:ident($first:ident $(, $other:ident)*) -> $output:ident = $value:expr, $slopes:expr;
+    )*) => {
+        /// Pointwise functions of `x`, each element of the tensor. The shape stays, or broadcasts with the other operand's.
+        impl<S: Shape, E: Float> Tensor<S, E> {
+            $(methods!(@entry [$(#[$attribute])*] $formula [$($other)*] [$($form)*] $name);)*
+        }
+    };
+    (@entry $docs:tt $formula:ident $others:tt [$(operator $alias:ident)?] $name:ident) => {};
+    (@entry $docs:tt $formula:ident $others:tt [$form:ident $alias:ident] $name:ident) => {
+        methods!(@entry $docs $formula $others [$form] $alias);
+    };
+    (@entry [$($docs:tt)*] $formula:ident [$other:ident] [binary] $name:ident) => {
+        $($docs)*
+        #[primitive]
+        pub fn $name<R>(&self, $other: R) -> Tensor<<S as Broadcast<R::Shape>>::Out, E>
+        where
+            R: TensorOrNumber<Element<E>: Mix<E>> + Differentiable,
+            S: Broadcast<R::Shape>,
+        {
+            rules::pointwise(table::$formula::op(), &[&self.raw, &$other.erased(E::DTYPE)])
+        }
+    };
+    (@entry [$($docs:tt)*] $formula:ident [$($other:ident)*] [$form:ident] $name:ident) => {
+        $($docs)*
+        #[primitive]
+        pub fn $name(&self $(, $other: f64)*) -> Self {
+            rules::pointwise(table::$formula::op(), &[&self.raw $(, &self.raw.scalar_like($other))*])
+        }
+    };
+}
+pointwise_table!(methods);
+
+impl<S: Shape, E: Float> Tensor<S, E> {
+    /// Each element to an integer power. It multiplies, so it is faster than [`pow`](Self::pow).
+    #[primitive]
+    pub fn powi(&self, exponent: i32) -> Self {
+        rules::powi(&self.raw, exponent)
+    }
+
+    /// Applies a `#[differentiable(pointwise)]` function to each element, in one vectorised pass each way.
+    ///
+    /// For a function of several numbers, see [`Map`].
+    #[primitive]
+    pub fn map<F: Formula<1>>(&self) -> Self {
+        rules::pointwise(F::op(), &[&self.raw])
+    }
+}
+
+/// Maps a `#[differentiable(pointwise)]` function of several numbers over as many tensors, which broadcast:
+/// `(&a, &b).map::<f>()`.
+pub trait Map<const N: usize>: Differentiable + Sized {
+    /// The tensor that results.
+    type Output;
+
+    /// Applies the function to each group of elements, in one vectorised pass each way.
+    fn map<F: Formula<N>>(self) -> Self::Output;
+
+    #[doc(hidden)]
+    fn derivative_of_map<F: Formula<N>>(self) -> (Self::Output, Primitive<(Self::Adjoint,), Slot>);
+}
+
+macro_rules! map {
+    ($count:literal: $($S:ident $i:tt)* => $out:ty, where $($bounds:tt)*) => {
+        impl<$($S: Shape,)* E: Float> Map<$count> for ($(&Tensor<$S, E>,)*) where $($bounds)* {
+            type Output = Tensor<$out, E>;
+
+            #[track_caller]
+            fn map<F: Formula<$count>>(self) -> Self::Output {
+                rules::pointwise(F::op(), &[$(&self.$i.raw),*]).finish(&mut ())
+            }
+
+            #[track_caller]
+            fn derivative_of_map<F: Formula<$count>>(self) -> (Self::Output, Primitive<(Self::Adjoint,), Slot>) {
+                linearize((self.blank(),), rules::pointwise(F::op(), &[$(&self.$i.raw),*]))
+            }
+        }
+    };
+}
+type With<A, B> = <A as Broadcast<B>>::Out;
+map!(2: A 0 B 1 => With<A, B>, where A: Broadcast<B>);
+map!(3: A 0 B 1 C 2 => With<With<A, B>, C>, where A: Broadcast<B>, With<A, B>: Broadcast<C>);
+map!(
+    4: A 0 B 1 C 2 D 3 => With<With<With<A, B>, C>, D>,
+    where A: Broadcast<B>, With<A, B>: Broadcast<C>, With<With<A, B>, C>: Broadcast<D>
+);
