@@ -16,9 +16,11 @@ mod device;
 
 mod graph;
 
+#[allow(missing_docs)] // Most of it is public only to generated code.
 mod adjoint;
 
 #[macro_use]
+#[allow(missing_docs)]
 mod number;
 
 mod rules;
