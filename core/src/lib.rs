@@ -34,12 +34,15 @@ pub use graph::{AnyTensor, detect_nan, no_grad};
 pub use half::{bf16, f16};
 pub use number::{Dual, Real};
 pub use random::Rng;
-pub use tensor::{Map, Scalar, Tensor, TensorOrNumber};
+pub use tensor::{Map, Scalar, Tensor, TensorArray, TensorOrNumber, TensorPair};
 
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
     pub use crate::shape::{Const, Dim, Dyn, Ends, Shape, WithLast};
-    pub use crate::{Differentiable, Float, Gradient, Map, Real, Rng, Scalar, Tensor, axis, dims, no_grad, shape};
+    pub use crate::{
+        Differentiable, Float, Gradient, Map, Real, Rng, Scalar, Tensor, TensorArray, TensorPair, axis, dims, no_grad,
+        shape,
+    };
 }
 
 /// What generated code calls. It changes with the macros, and is no part of the API.

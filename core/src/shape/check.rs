@@ -3,7 +3,7 @@
 //! They run in constant evaluation, so `cargo build` reports them and `cargo check` does not. Each returns the
 //! message for a broken rule.
 
-use super::formula::Formula;
+pub(crate) use super::formula::Formula;
 use super::text::Text;
 
 /// Fails the build if a check returned a message. Call it in a `const` block of the very method that the user calls,
@@ -101,8 +101,8 @@ pub(crate) const fn fit(from: &[Formula], to: &[Formula]) -> Option<Text> {
 }
 
 /// The axis named as the result of a join has the two sizes' sum, if all three are fixed.
-pub(crate) const fn sum(left: &Formula, right: &Formula, joined: &Formula) -> Option<Text> {
-    match (left.fixed(), right.fixed(), joined.fixed()) {
+pub(crate) const fn sum(left: &[Formula], right: &[Formula], position: usize, joined: &Formula) -> Option<Text> {
+    match (left[position].fixed(), right[position].fixed(), joined.fixed()) {
         (Some(left), Some(right), Some(size)) if left.saturating_add(right) != size => {
             let message = Text::new("joining axes of sizes ").number(left).text(" and ").number(right);
             Some(message.text(" gives ").number(left.saturating_add(right)).text(", not ").number(size))

@@ -63,6 +63,7 @@ impl<const N: usize> Debug for Const<N> {
 }
 
 /// What `dims!` implements.
+#[doc(hidden)]
 pub trait Named: Copy + Debug + Eq + Hash + Send + Sync + Unpin + 'static {
     const NAME: &'static str;
     /// Where the axis was declared, which tells two axes of one name apart during constant evaluation.

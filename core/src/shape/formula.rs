@@ -71,6 +71,7 @@ impl Formula {
     const fn open_operand(&self) -> Option<(&'static Self, usize)> {
         let Some((a, b)) = self.operands() else { return None };
         match (a.fixed(), b.fixed()) {
+            (Some(0), _) | (_, Some(0)) if matches!(self, Self::Times(..)) => None,
             (None, Some(fixed)) => Some((a, fixed)),
             (Some(fixed), None) if !matches!(self, Self::Per(..)) => Some((b, fixed)),
             _ => None,

@@ -30,10 +30,15 @@ impl<L: Axis<A, Size: Plus<R::Size>>, R: Axis<A>, const A: isize> Concat<R, A> f
     message = "cannot concat `{Self}` and `{R}` along axis {A}",
     label = "both must have that axis, and be equal on all the others"
 )]
-pub trait ConcatAs<R, const A: isize>: Sealed {}
+pub trait ConcatAs<R, const A: isize>: Sealed {
+    #[doc(hidden)]
+    const INDEX: usize;
+}
 
 #[diagnostic::do_not_recommend]
-impl<L: Axis<A, Rest: Same<R::Rest>>, R: Axis<A>, const A: isize> ConcatAs<R, A> for L {}
+impl<L: Axis<A, Rest: Same<R::Rest>>, R: Axis<A>, const A: isize> ConcatAs<R, A> for L {
+    const INDEX: usize = L::INDEX;
+}
 
 /// Shapes whose axis `A` splits into `N` equal parts.
 #[diagnostic::on_unimplemented(

@@ -159,6 +159,6 @@ impl SizeList {
 }
 
 /// The product of `dims`, unless it overflows.
-pub(crate) fn element_count(dims: &[usize]) -> Option<usize> {
+fn element_count(dims: &[usize]) -> Option<usize> {
     if dims.contains(&0) { Some(0) } else { dims.iter().try_fold(1usize, |count, &size| count.checked_mul(size)) }
 }

@@ -2,15 +2,21 @@
 
 mod access;
 mod arithmetic;
+mod create;
 mod display;
 mod gradient;
+mod join;
 mod loss;
 mod matmul;
+mod nested;
 mod pointwise;
 mod primitive;
 mod reduce;
+mod slice;
+mod view;
 
 pub use arithmetic::TensorOrNumber;
+pub use join::{TensorArray, TensorPair};
 pub use pointwise::Map;
 pub use primitive::{Calls, Primitive, linearize};
 
@@ -44,7 +50,12 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     #[inline]
     #[track_caller]
     pub(crate) fn from_raw(raw: AnyTensor) -> Self {
-        debug_assert!(S::admits(raw.dims()) && raw.dtype() == E::DTYPE, "{raw:?} is no {} of {}", S::describe(), E::DTYPE);
+        debug_assert!(
+            S::admits(raw.dims()) && raw.dtype() == E::DTYPE,
+            "{raw:?} is no {} of {}",
+            S::describe(),
+            E::DTYPE
+        );
         Tensor { raw, types: PhantomData }
     }
 }

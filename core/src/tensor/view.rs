@@ -1,0 +1,202 @@
+//! The same elements under another shape. Each op shares its input's memory unless it says otherwise.
+
+use super::Tensor;
+use super::create::or_fail;
+use crate::Result;
+use crate::device::{Dims, Element};
+use crate::graph::{AnyTensor, Call, Origin};
+use crate::rules;
+use crate::shape::{
+    At, Axis, Dim, Expand, Flatten, Insert, One, Permute, Shape, ShapeError, SizeList, Sizes, Squeeze, Transpose, check,
+};
+use shapegrad_macros::primitive;
+
+impl<S: Shape, E: Element> Tensor<S, E> {
+    /// Axis `A` as a value, such as `Batch(32)`, for the functions that take sizes.
+    pub fn dim<const A: isize>(&self) -> S::Size
+    where
+        S: Axis<A>,
+    {
+        Dim::from_size(self.raw.dims()[S::INDEX])
+    }
+
+    /// The size of axis `A`.
+    pub fn size<const A: isize>(&self) -> usize
+    where
+        S: Axis<A>,
+    {
+        self.raw.dims()[S::INDEX]
+    }
+
+    /// The same elements in row-major order, under shape `T`. It copies if strides cannot express that.
+    ///
+    /// Run-time axes keep their sizes by name, and one new one is inferred. `cargo build` refuses another number of
+    /// elements, and named axes that change places.
+    ///
+    /// # Panics
+    /// If run-time sizes give another number of elements.
+    #[primitive]
+    pub fn reshape<T: Shape>(&self) -> Tensor<T, E> {
+        const { check::enforce(check::reshape(S::AXES, T::AXES)) };
+        self.reshaped::<T>(SizeList::default())
+    }
+
+    /// [`reshape`](Self::reshape) for a shape with several new run-time axes. `sizes` may leave one out.
+    #[primitive]
+    pub fn reshape_with<T: Shape>(&self, sizes: impl Sizes) -> Tensor<T, E> {
+        const { check::enforce(check::reshape_with(S::AXES, T::AXES)) };
+        self.reshaped::<T>(sizes.list())
+    }
+
+    #[track_caller]
+    fn reshaped<T: Shape>(&self, given: SizeList) -> Call {
+        let attempt = |own| given.clone().or(own).dims_holding::<T>(self.numel());
+        // A `Dyn` keeps its size if it can, and is otherwise a new axis.
+        match attempt(self.size_list()).or_else(|_| attempt(self.size_list().named_only())) {
+            Ok(dims) => rules::reshape(&self.raw, dims.as_slice().into()),
+            Err(cause) => Origin::here("reshape").fail(format_args!("from {:?}, {cause}", self.raw.dims())),
+        }
+    }
+
+    /// Merges axis `A` and all after it, as `reshape` would: `flatten::<1>()` takes `[B, 16, 5, 5]` to `[B, 400]`.
+    #[primitive]
+    pub fn flatten<const A: isize>(&self) -> Tensor<<S as Flatten<A, -1>>::Out, E>
+    where
+        S: Flatten<A, -1>,
+    {
+        flatten(&self.raw, S::INDICES)
+    }
+
+    /// Merges axes `FIRST` to `LAST`, both included: `flatten_axes::<0, 1>()` takes `[2, 3, 8]` to `[6, 8]`.
+    #[primitive]
+    pub fn flatten_axes<const FIRST: isize, const LAST: isize>(&self) -> Tensor<<S as Flatten<FIRST, LAST>>::Out, E>
+    where
+        S: Flatten<FIRST, LAST>,
+    {
+        flatten(&self.raw, S::INDICES)
+    }
+
+    /// Swaps axes `I` and `J`.
+    #[primitive]
+    pub fn transpose<const I: isize, const J: isize>(&self) -> Tensor<<S as Transpose<I, J>>::Out, E>
+    where
+        S: Transpose<I, J>,
+    {
+        rules::transpose(&self.raw, S::INDICES.0, S::INDICES.1)
+    }
+
+    /// Swaps the last two axes: `[.., M, N]` becomes `[.., N, M]`.
+    // Naming the result as `T` keeps a mistake from being reported as a missing method.
+    #[primitive]
+    pub fn t<T: Shape>(&self) -> Tensor<T, E>
+    where
+        S: Transpose<-2, -1, Out = T>,
+    {
+        rules::transpose(&self.raw, S::INDICES.0, S::INDICES.1)
+    }
+
+    /// Removes axis `A`, which has size 1.
+    #[primitive]
+    pub fn squeeze<const A: isize>(&self) -> Tensor<<S as Squeeze<A>>::Out, E>
+    where
+        S: Squeeze<A>,
+    {
+        rules::reshape(&self.raw, self.raw.dims().removed(S::INDEX)).named("squeeze")
+    }
+
+    /// Inserts an axis of size 1, which becomes axis `A`.
+    #[primitive]
+    pub fn unsqueeze<const A: isize>(&self) -> Tensor<<S as Insert<A>>::Out<One>, E>
+    where
+        S: Insert<A>,
+    {
+        rules::reshape(&self.raw, self.raw.dims().inserted(S::INDEX, 1)).named("unsqueeze")
+    }
+
+    /// Broadcasts to shape `T`: axes of size 1 repeat, and new axes go in front.
+    #[primitive]
+    pub fn expand<T: Shape>(&self) -> Tensor<T, E>
+    where
+        S: Expand<T>,
+    {
+        const { check::enforce(check::sized("expand", T::AXES, S::AXES, 0)) };
+        rules::expand(&self.raw, or_fail("expand", Tensor::<T, E>::dims_from(&self.size_list())))
+    }
+
+    /// [`expand`](Self::expand) for a shape with run-time axes that this tensor lacks.
+    ///
+    /// # Panics
+    /// If neither `sizes` nor this tensor has an axis, or they disagree on one that is longer than 1.
+    #[primitive]
+    pub fn expand_with<T: Shape>(&self, sizes: impl Sizes) -> Tensor<T, E>
+    where
+        S: Expand<T>,
+    {
+        rules::expand(&self.raw, or_fail("expand", Tensor::<T, E>::dims_from(&sizes.list().or(self.size_list()))))
+    }
+
+    /// The same tensor with its elements in row-major order in memory. It copies unless they already are.
+    #[primitive]
+    pub fn contiguous(&self) -> Self {
+        rules::contiguous(&self.raw)
+    }
+
+    /// The same tensor under another spelling of its shape, such as `[Batch, 3 * D]` for `[32, 192]`.
+    ///
+    /// `cargo build` compares the sizes that are fixed on both sides.
+    ///
+    /// # Panics
+    /// If a run-time size does not fit.
+    #[primitive]
+    pub fn fit<T: Shape>(&self) -> Tensor<T, E> {
+        const { check::enforce(check::fit(S::AXES, T::AXES)) };
+        or_fail("fit", ensure_fits::<T>(self.raw.dims()));
+        rules::reshape(&self.raw, *self.raw.dims()).named("fit")
+    }
+
+    /// [`fit`](Self::fit), checked at run time alone, so that it can stand in a branch that is not taken.
+    ///
+    /// # Errors
+    /// If the sizes do not fit `T`.
+    #[primitive]
+    pub fn try_fit<T: Shape>(&self) -> Result<Tensor<T, E>> {
+        ensure_fits::<T>(self.raw.dims())?;
+        Ok(rules::reshape(&self.raw, *self.raw.dims()).named("fit"))
+    }
+}
+
+pub(super) fn ensure_fits<T: Shape>(dims: &[usize]) -> Result<()> {
+    if T::admits(dims) {
+        Ok(())
+    } else {
+        Err(ShapeError::Mismatch { found: dims.to_vec(), shape: T::describe() }.into())
+    }
+}
+
+#[track_caller]
+fn flatten(x: &AnyTensor, (first, last): (usize, usize)) -> Call {
+    let dims = x.dims();
+    let merged = [dims[first..=last].iter().product()];
+    let dims: Dims = dims[..first].iter().chain(&merged).chain(&dims[last + 1..]).copied().collect();
+    rules::reshape(x, dims).named("flatten")
+}
+
+macro_rules! permute {
+    ($($axis:ident $index:ident)*) => {
+        impl<$($axis: Dim,)* E: Element> Tensor<($($axis,)*), E> {
+            /// Reorders the axes: `permute::<2, 0, 1>()` takes `[A, B, C]` to `[C, A, B]`.
+            #[primitive]
+            pub fn permute<$(const $index: isize),*>(&self) -> Tensor<<($($axis,)*) as Permute<($(At<$index>,)*)>>::Out, E>
+            where
+                ($($axis,)*): Permute<($(At<$index>,)*)>,
+            {
+                rules::permute(&self.raw, <($($axis,)*) as Permute<($(At<$index>,)*)>>::INDICES.into())
+            }
+        }
+    };
+}
+permute!(D0 I D1 J);
+permute!(D0 I D1 J D2 K);
+permute!(D0 I D1 J D2 K D3 L);
+permute!(D0 I D1 J D2 K D3 L D4 M);
+permute!(D0 I D1 J D2 K D3 L D4 M D5 N);
