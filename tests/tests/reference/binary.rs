@@ -1,0 +1,53 @@
+//! Pointwise functions that broadcast.
+
+cases! {
+    in every_float;
+    add_same: |a: [3, 5], b: [3, 5]| a + b;
+    add_row: |a: [2, 3, 5], b: [5]| a + b;
+    add_column: |a: [3, 5], b: [3, 1]| a + b;
+    add_both: |a: [3, 1], b: [2, 1, 5]| a + b;
+    add_rank0: |a: [], b: [3, 5]| a + b;
+    sub_same: |a: [3, 5], b: [3, 5]| a - b;
+    sub_row: |a: [2, 3, 5], b: [5]| a - b;
+    sub_column: |a: [3, 5], b: [3, 1]| a - b;
+    sub_both: |a: [3, 1], b: [2, 1, 5]| a - b;
+    sub_rank0: |a: [], b: [3, 5]| a - b;
+    mul_same: |a: [3, 5], b: [3, 5]| a * b;
+    mul_row: |a: [2, 3, 5], b: [5]| a * b;
+    mul_column: |a: [3, 5], b: [3, 1]| a * b;
+    mul_both: |a: [3, 1], b: [2, 1, 5]| a * b;
+    mul_rank0: |a: [], b: [3, 5]| a * b;
+    div_same: |a: [3, 5], b: [3, 5]| a / b;
+    div_row: |a: [2, 3, 5], b: [5]| a / b;
+    div_column: |a: [3, 5], b: [3, 1]| a / b;
+    div_both: |a: [3, 1], b: [2, 1, 5]| a / b;
+    div_rank0: |a: [], b: [3, 5]| a / b;
+    pow_same: |a: [3, 5], b: [3, 5]| a.pow(b);
+    pow_row: |a: [2, 3, 5], b: [5]| a.pow(b);
+    pow_column: |a: [3, 5], b: [3, 1]| a.pow(b);
+    pow_both: |a: [3, 1], b: [2, 1, 5]| a.pow(b);
+    pow_rank0: |a: [], b: [3, 5]| a.pow(b);
+    max_same: |a: [3, 5], b: [3, 5]| a.maximum(b);
+    max_row: |a: [2, 3, 5], b: [5]| a.maximum(b);
+    max_column: |a: [3, 5], b: [3, 1]| a.maximum(b);
+    max_both: |a: [3, 1], b: [2, 1, 5]| a.maximum(b);
+    max_rank0: |a: [], b: [3, 5]| a.maximum(b);
+    min_same: |a: [3, 5], b: [3, 5]| a.minimum(b);
+    min_row: |a: [2, 3, 5], b: [5]| a.minimum(b);
+    min_column: |a: [3, 5], b: [3, 1]| a.minimum(b);
+    min_both: |a: [3, 1], b: [2, 1, 5]| a.minimum(b);
+    min_rank0: |a: [], b: [3, 5]| a.minimum(b);
+    atan2_same: |a: [3, 5], b: [3, 5]| a.atan2(b);
+    atan2_row: |a: [2, 3, 5], b: [5]| a.atan2(b);
+    atan2_column: |a: [3, 5], b: [3, 1]| a.atan2(b);
+    atan2_both: |a: [3, 1], b: [2, 1, 5]| a.atan2(b);
+    atan2_rank0: |a: [], b: [3, 5]| a.atan2(b);
+    add_scalar: |a: [3, 5]| a + 1.5;
+    mul_scalar: |a: [3, 5]| a * 1.5;
+    div_scalar: |a: [3, 5]| a / 1.5;
+    scalar_sub: |a: [3, 5]| -a + 1.5;
+    scalar_div: |a: [3, 5]| a.reciprocal() * 1.5;
+    // where_same: |c: [3, 5] bool, a: [3, 5], b: [3, 5]| torch.where(c, a, b);
+    // where_broadcast: |c: [3, 5] bool, a: [2, 3, 5], b: [5]| torch.where(c, a, b);
+    // masked_fill: |c: [3, 5] bool, a: [2, 3, 5]| a.masked_fill(c, -2.0);
+}
