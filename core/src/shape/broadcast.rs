@@ -34,6 +34,7 @@ pub trait Stretch<R> {
 // The rule has three cases, which overlap when both sizes are 1, so they cannot be three impls. Supertraits may
 // overlap, and a trait object implements all of its own. Asking one for `Case<L, R>` thus succeeds exactly when a
 // case applies, even if `L` or `R` is generic. The object is only ever a type.
+// Nightly's `-Znext-solver` finds the pair of two 1s ambiguous, although all three cases agree on it.
 pub trait Case<L, R> {
     type Out: Dim;
 }

@@ -3,7 +3,7 @@
 //! They run in constant evaluation, so `cargo build` reports them and `cargo check` does not. Each returns the
 //! message for a broken rule.
 
-pub(crate) use super::formula::Formula;
+use super::formula::Formula;
 use super::text::Text;
 
 /// Fails the build if a check returned a message. Call it in a `const` block of the very method that the user calls,
@@ -24,15 +24,20 @@ macro_rules! require {
 }
 
 /// Every formula of fixed sizes has an exact value.
-pub(crate) const fn exact(shape: &[Formula]) -> Option<Text> {
+const fn exact(shape: &[Formula]) -> Option<Text> {
     let mut axes = shape;
     while let [axis, rest @ ..] = axes {
         if !axis.has_name() && axis.fixed().is_none() {
-            return Some(Text::new("shape ").shape(shape).text(" has no size: ").axis(axis).text(" is not exact"));
+            return Some(Text::new("in shape ").shape(shape).text(", ").axis(axis).text(" is not a whole size"));
         }
         axes = rest;
     }
     None
+}
+
+/// `function` is given no sizes, so every axis of `shape` is fixed.
+pub(crate) const fn fixed(function: &str, shape: &[Formula]) -> Option<Text> {
+    sized(function, shape, &[], 0)
 }
 
 /// `function` can size every axis of `shape`, given a tensor of shape `source`. It may `infer` that many more.

@@ -43,6 +43,7 @@ pub use dims;
 /// | `3 * D`, `P + 1`, `{D} / {H}` | a formula of other axes |
 #[macro_export]
 macro_rules! shape {
+    ($a:tt, $b:tt, $c:tt, $d:tt, $e:tt, $f:tt, $($more:tt)+) => { ::core::compile_error!("a shape has at most six axes") };
     ($($axis:tt),* $(,)?) => { ($($crate::axis![$axis],)*) };
     ($($tokens:tt)+) => { $crate::__split_axes![[] [] $($tokens)+] };
 }

@@ -1,4 +1,4 @@
-//! Making tensors. A form that ends in `_with` takes the sizes of run-time axes.
+//! Making tensors.
 
 use super::Tensor;
 use crate::device::{Array, Dims, Element, Float};
@@ -7,59 +7,101 @@ use crate::shape::{Dim, Shape, SizeList, Sizes, check};
 use crate::{Result, Rng};
 use shapegrad_macros::primitive;
 
-/// Declares a constructor for fixed shapes and its `_with` form. `$element` gives the element at a row-major position.
-macro_rules! constructors {
-    ($(
-        $(#[$doc:meta])*
-        $name:ident, $with:ident ($($argument:ident: $ty:ty),*) = |$dims:pat_param, $position:pat_param| $element:expr;
-    )*) => {$(
-        $(#[$doc])*
-        ///
-        /// Every axis must be fixed, which `cargo build` checks.
-        #[track_caller]
-        pub fn $name($($argument: $ty),*) -> Self {
-            const { check::enforce(check::sized(stringify!($name), Self::AXES, &[], 0)) };
-            or_fail(stringify!($name), Self::$with((), $($argument),*))
-        }
-
-        #[doc = concat!("[`", stringify!($name), "`](Self::", stringify!($name), ") for a shape with run-time axes.")]
-        ///
-        /// # Errors
-        /// If `sizes` lacks an axis, or the tensor is too large to allocate.
-        pub fn $with(sizes: impl Sizes, $($argument: $ty),*) -> Result<Self> {
-            let dims = Self::dims_from(&sizes.list())?;
-            let $dims = &dims;
-            Ok(Tensor::from_raw(Array::from_fn::<E>(dims, |$position| $element)?.into()))
-        }
-    )*};
-}
-
+/// A form that ends in `_with` takes the sizes of run-time axes. It returns an error if one is missing, or if the tensor
+/// is too large to allocate.
 impl<S: Shape, E: Element> Tensor<S, E> {
-    constructors! {
-        /// A tensor of zeros.
-        zeros, zeros_with() = |_, _| E::default();
-        /// A tensor of ones.
-        ones, ones_with() = |_, _| E::from_integer(1);
-        /// A tensor with `value` everywhere.
-        full, full_with(value: E) = |_, _| value;
-        /// The numbers 0, 1, 2 and so on in row-major order, converted as `as` does.
-        arange, arange_with() = |_, position| E::from_integer(position as i64);
+    /// A tensor of zeros. Every axis must be fixed.
+    #[track_caller]
+    pub fn zeros() -> Self {
+        const { check::enforce(check::fixed("zeros", S::AXES)) };
+        or_fail("zeros", Self::zeros_with(()))
+    }
+
+    /// [`zeros`](Self::zeros) for a shape with run-time axes.
+    pub fn zeros_with(sizes: impl Sizes) -> Result<Self> {
+        Self::full_with(sizes, E::default())
+    }
+
+    /// A tensor of ones. Every axis must be fixed.
+    #[track_caller]
+    pub fn ones() -> Self {
+        const { check::enforce(check::fixed("ones", S::AXES)) };
+        or_fail("ones", Self::ones_with(()))
+    }
+
+    /// [`ones`](Self::ones) for a shape with run-time axes.
+    pub fn ones_with(sizes: impl Sizes) -> Result<Self> {
+        Self::full_with(sizes, E::from_integer(1))
+    }
+
+    /// A tensor with `value` everywhere. Every axis must be fixed.
+    #[track_caller]
+    pub fn full(value: E) -> Self {
+        const { check::enforce(check::fixed("full", S::AXES)) };
+        or_fail("full", Self::full_with((), value))
+    }
+
+    /// [`full`](Self::full) for a shape with run-time axes.
+    pub fn full_with(sizes: impl Sizes, value: E) -> Result<Self> {
+        Self::generate(&sizes.list(), |_| value)
+    }
+
+    /// The numbers 0, 1, 2 and so on in row-major order, converted as `as` does. Every axis must be fixed.
+    #[track_caller]
+    pub fn arange() -> Self {
+        const { check::enforce(check::fixed("arange", S::AXES)) };
+        or_fail("arange", Self::arange_with(()))
+    }
+
+    /// [`arange`](Self::arange) for a shape with run-time axes.
+    pub fn arange_with(sizes: impl Sizes) -> Result<Self> {
+        Self::generate(&sizes.list(), |position| E::from_integer(position as i64))
+    }
+
+    fn generate(sizes: &SizeList, element: impl FnMut(usize) -> E) -> Result<Self> {
+        Ok(Tensor::from_raw(Array::from_fn(Self::dims_from(sizes)?, element)?.into()))
     }
 }
 
 impl<S: Shape, E: Float> Tensor<S, E> {
-    constructors! {
-        /// Uniform random numbers from 0 up to, but not including, 1.
-        rand, rand_with(rng: &mut Rng) = |_, _| uniform(rng);
-        /// Random numbers from the standard normal distribution.
-        randn, randn_with(rng: &mut Rng) = |_, _| E::from_float(rng.normal());
+    /// Uniform random numbers from 0 up to, but not including, 1. Every axis must be fixed.
+    #[track_caller]
+    pub fn rand(rng: &mut Rng) -> Self {
+        const { check::enforce(check::fixed("rand", S::AXES)) };
+        or_fail("rand", Self::rand_with((), rng))
+    }
+
+    /// [`rand`](Self::rand) for a shape with run-time axes.
+    pub fn rand_with(sizes: impl Sizes, rng: &mut Rng) -> Result<Self> {
+        Self::generate(&sizes.list(), |_| uniform(rng))
+    }
+
+    /// Random numbers from the standard normal distribution. Every axis must be fixed.
+    #[track_caller]
+    pub fn randn(rng: &mut Rng) -> Self {
+        const { check::enforce(check::fixed("randn", S::AXES)) };
+        or_fail("randn", Self::randn_with((), rng))
+    }
+
+    /// [`randn`](Self::randn) for a shape with run-time axes.
+    pub fn randn_with(sizes: impl Sizes, rng: &mut Rng) -> Result<Self> {
+        Self::generate(&sizes.list(), |_| E::from_float(rng.normal()))
     }
 }
 
 impl<Rows: Dim, Columns: Dim, E: Element> Tensor<(Rows, Columns), E> {
-    constructors! {
-        /// A matrix with ones on its diagonal and zeros elsewhere.
-        eye, eye_with() = |dims, position| E::from_integer((position / dims[1] == position % dims[1]).into());
+    /// A matrix with ones on its diagonal and zeros elsewhere. Every axis must be fixed.
+    #[track_caller]
+    pub fn eye() -> Self {
+        const { check::enforce(check::fixed("eye", <(Rows, Columns)>::AXES)) };
+        or_fail("eye", Self::eye_with(()))
+    }
+
+    /// [`eye`](Self::eye) for a shape with run-time axes.
+    pub fn eye_with(sizes: impl Sizes) -> Result<Self> {
+        let sizes = sizes.list();
+        let columns = Self::dims_from(&sizes)?[1];
+        Self::generate(&sizes, |position| E::from_integer((position / columns == position % columns).into()))
     }
 }
 
@@ -151,8 +193,6 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         let array = or_fail(name, dims.and_then(|dims| Array::from_fn(dims, |_| value)));
         Call::composed(name, [&self.raw], |_| AnyTensor::from(array))
     }
-
-    const AXES: &[check::Formula] = S::AXES;
 
     pub(super) fn dims_from(sizes: &SizeList) -> Result<Dims> {
         Ok(sizes.dims::<S>()?.as_slice().into())

@@ -12,16 +12,20 @@ fn each_mistake_has_its_message() {
 
 #[test]
 fn messages_point_at_the_user_and_show_no_internals() {
-    let paths = fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/ui/shapes")).unwrap().map(|entry| entry.unwrap().path());
+    let paths =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/ui/shapes")).unwrap().map(|entry| entry.unwrap().path());
     let cases: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "rs")).collect();
     assert!(cases.len() >= 30);
     for case in cases {
         let name = case.file_name().unwrap().display();
         let message = fs::read_to_string(case.with_extension("stderr")).unwrap();
         assert!(message.contains(&format!("--> ui/shapes/{name}:")), "{name} does not point at the user's line");
-        // A span in the standard library would be shown only where its source is installed.
-        for internal in ["typenum", "UInt", "UTerm", "GenericArray", "Decoy", "Cases", "$RUST", "long-type", " /", "'/"] {
-            assert!(!message.replace(" / ", "").replace("| /", "").contains(internal), "{name} mentions {internal:?}");
+        for internal in ["typenum", "UInt", "UTerm", "GenericArray", "Decoy", "Cases", "long-type"] {
+            assert!(!message.contains(internal), "{name} mentions {internal:?}");
+        }
+        // Any other place is a path on one machine, or in the standard library, whose source may not be installed.
+        for place in message.split("--> ").skip(1).chain(message.split("::: ").skip(1)) {
+            assert!(place.starts_with("ui/") || place.starts_with("$WORKSPACE/"), "{name} points at {place}");
         }
     }
 }

@@ -39,7 +39,11 @@ impl<D: Dim, H: Dim> Attention<D, H> {
         x.reshape_with::<shape![B, T, H, D / H]>(self.heads).transpose::<1, 2>()
     }
 
-    fn forward<B: Dim, T: Dim>(&self, x: &Double<shape![B, T, D]>, cache: &mut Cache<B, D, H>) -> Double<shape![B, T, D]> {
+    fn forward<B: Dim, T: Dim>(
+        &self,
+        x: &Double<shape![B, T, D]>,
+        cache: &mut Cache<B, D, H>,
+    ) -> Double<shape![B, T, D]> {
         let [queries, keys, values] = x.matmul(&self.fused.t()).chunk::<-1, 3>().map(|part| self.split(&part));
         cache.keys = (&cache.keys, &keys).concat::<2>();
         cache.values = (&cache.values, &values).concat::<2>();

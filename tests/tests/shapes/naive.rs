@@ -76,7 +76,10 @@ fn step(x: &Cube, naive: Naive, (op, p, q): (u8, usize, usize)) -> (Cube, Naive)
         3 if c >= 4 => (x.slice::<2, 1, 4, 2>().fit(), naive.gather([a, b, 2], |i, j, k| [i, j, 1 + 2 * k])),
         4 if a > 0 => {
             let sizes = (Dyn(q % 4), Dyn(b), Dyn(c));
-            (x.select::<0>(p % a).unsqueeze::<0>().expand_with(sizes), naive.gather([q % 4, b, c], |_, j, k| [p % a, j, k]))
+            (
+                x.select::<0>(p % a).unsqueeze::<0>().expand_with(sizes),
+                naive.gather([q % 4, b, c], |_, j, k| [p % a, j, k]),
+            )
         }
         5 => (x.reshape_with((Dyn(c), Dyn(a), Dyn(b))), Naive { sizes: [c, a, b], ..naive }),
         6 => (x.flatten_axes::<0, 1>().unsqueeze::<1>().fit(), Naive { sizes: [a * b, 1, c], ..naive }),
