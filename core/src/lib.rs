@@ -28,20 +28,20 @@ mod rules;
 mod tensor;
 
 pub use adjoint::{Differentiable, Gradient, Inert};
-pub use device::{DType, Element, Float, Integer};
+pub use device::{DType, Element, Float, Integer, Numeric};
 pub use error::{Error, Result};
 pub use graph::{AnyTensor, detect_nan, no_grad};
 pub use half::{bf16, f16};
 pub use number::{Dual, Real};
 pub use random::Rng;
-pub use tensor::{Map, Scalar, Tensor, TensorArray, TensorOrNumber, TensorPair};
+pub use tensor::{Indexing, Map, Scalar, Tensor, TensorArray, TensorOrNumber, TensorPair};
 
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
     pub use crate::shape::{Const, Dim, Dyn, Ends, Shape, WithLast};
     pub use crate::{
-        Differentiable, Float, Gradient, Map, Real, Rng, Scalar, Tensor, TensorArray, TensorPair, axis, dims, no_grad,
-        shape,
+        Differentiable, Float, Gradient, Indexing, Map, Real, Rng, Scalar, Tensor, TensorArray, TensorPair, axis, dims,
+        no_grad, shape,
     };
 }
 

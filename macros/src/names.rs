@@ -9,7 +9,8 @@ use syn::ext::IdentExt;
 /// The path of the library's support module, under whatever name the user's manifest gives the library.
 pub fn runtime(span: Span) -> TokenStream {
     // An editor expands the macros of many crates in one process, so the answer is kept per manifest.
-    static NAMES: LazyLock<std::sync::Mutex<std::collections::HashMap<String, String>>> = LazyLock::new(Default::default);
+    static NAMES: LazyLock<std::sync::Mutex<std::collections::HashMap<String, String>>> =
+        LazyLock::new(Default::default);
     let manifest = std::env::var("CARGO_MANIFEST_DIR").unwrap_or_default();
     let mut names = NAMES.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     let name = names.entry(manifest).or_insert_with(|| match crate_name("shapegrad") {

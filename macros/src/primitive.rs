@@ -11,7 +11,8 @@ pub fn expand(method: TokenStream) -> Result<TokenStream> {
     let parameters = signature::take_parameters(&mut sig, None);
     let output = signature::output(&sig);
     // A closure gives `?` something to return from.
-    let is_fallible = matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Result"));
+    let is_fallible =
+        matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Result"));
     let calls = if is_fallible { quote!((|| -> crate::Result<_> #block)()) } else { block.to_token_stream() };
 
     let blanks = parameters.iter().zip(&sig.inputs).map(|(parameter, input)| match input {
@@ -19,7 +20,8 @@ pub fn expand(method: TokenStream) -> Result<TokenStream> {
         FnArg::Receiver(syn::Receiver { self_token, .. }) => quote!(#runtime::Differentiable::blank(&#self_token)),
         FnArg::Typed(syn::PatType { pat, .. }) => quote!(#runtime::Differentiable::blank(&#pat)),
     });
-    let (inputs, result) = (parameters.iter().map(signature::Parameter::adjoint), signature::shadow(&output, "Adjoint"));
+    let (inputs, result) =
+        (parameters.iter().map(signature::Parameter::adjoint), signature::shadow(&output, "Adjoint"));
     let mut companion = sig.clone();
     companion.ident = names::companion(&sig.ident);
     companion.output = parse_quote!(-> (#output, #runtime::Primitive<(#(#inputs,)*), #result>));

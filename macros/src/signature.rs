@@ -38,7 +38,9 @@ pub fn bounds<'a>(ty: &'a Type, generics: &'a [Generics]) -> Vec<&'a syn::PathSe
         Type::ImplTrait(opaque) => found.extend(&opaque.bounds),
         Type::Path(path) if path.qself.is_none() => {
             for generics in generics {
-                found.extend(generics.type_params().filter(|own| path.path.is_ident(&own.ident)).flat_map(|own| &own.bounds));
+                found.extend(
+                    generics.type_params().filter(|own| path.path.is_ident(&own.ident)).flat_map(|own| &own.bounds),
+                );
                 for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
                     if let WherePredicate::Type(predicate) = predicate
                         && predicate.bounded_ty.to_token_stream().to_string() == ty.to_token_stream().to_string()
@@ -58,7 +60,8 @@ pub fn bounds<'a>(ty: &'a Type, generics: &'a [Generics]) -> Vec<&'a syn::PathSe
 }
 
 const DISCRETE: [&str; 16] = [
-    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "bool", "char", "str", "String",
+    "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16", "i32", "i64", "i128", "isize", "bool", "char", "str",
+    "String",
 ];
 
 /// Whether a type, as written, cannot carry a gradient. A `&mut` is state, such as a random generator.

@@ -15,6 +15,6 @@ pub use derivative::{Derivative, Inputs, Lend, Same, derived, pull, push};
 pub use inert::{Discrete, Fixed, Inert, discrete};
 pub use places::*;
 pub use slot::Slot;
-pub(crate) use traits::{gather, scatter};
 pub use traits::{Adjoint, AdjointOf, Differentiable, Gradient, Leaf, Rebuild, Rebuilder, Seed, TensorsOnly, Variable};
+pub(crate) use traits::{gather, scatter};
 pub use weight::{Heavier, Light, Weight, doubled, heavier, weight_of};

@@ -85,19 +85,26 @@ pub trait Element: Stored + PartialOrd + fmt::Debug + fmt::Display + Default + S
     const DTYPE: DType;
 }
 
+/// An element type with arithmetic: any but `bool`.
+#[diagnostic::on_unimplemented(
+    message = "a tensor of `{Self}` has no arithmetic",
+    note = "combine masks with `&`, `|` and `!`, count them with `count_nonzero`, or convert with `.cast::<f32>()`"
+)]
+pub trait Numeric: Element {}
+
 /// A floating-point element type. Only tensors of these have gradients.
 #[diagnostic::on_unimplemented(
     message = "this needs a tensor of floats, not of `{Self}`",
     note = "only floats have gradients; convert with `.cast::<f32>()`"
 )]
-pub trait Float: Element {}
+pub trait Float: Numeric {}
 
 /// An element type for indices and class labels.
 #[diagnostic::on_unimplemented(
     message = "indices and labels are integers, not `{Self}`",
     note = "use a tensor of u32, i64, i32 or u8"
 )]
-pub trait Integer: Element {}
+pub trait Integer: Numeric {}
 
 macro_rules! elements {
     ($($ty:ident $dtype:ident $kind:ident, $from_float:expr, $from_integer:expr, $to_number:expr;)*) => {$(
@@ -123,6 +130,8 @@ macro_rules! elements {
         }
         #[diagnostic::do_not_recommend]
         impl $kind for $ty {}
+        #[diagnostic::do_not_recommend]
+        impl Numeric for $ty {}
     )*};
     ($($ty:ident $dtype:ident $kind:ident)*) => {
         elements!($($ty $dtype $kind, |x| x as $ty, |x| x as $ty, std::convert::identity;)*);

@@ -7,7 +7,7 @@ mod dtype;
 mod layout;
 
 pub use array::Array;
-pub use dtype::{DType, Element, Float, Integer, Stored};
+pub use dtype::{DType, Element, Float, Integer, Numeric, Stored};
 pub(crate) use dtype::{with_element, with_float, with_number, with_type, with_width};
 pub use layout::Dims;
 pub(crate) use layout::{Layout, MAX_RANK};

@@ -16,9 +16,15 @@ pub(crate) struct Node {
 }
 
 pub(super) enum Kind {
-    Leaf { gradient: Mutex<Option<AnyTensor>>, is_parameter: bool },
+    Leaf {
+        gradient: Mutex<Option<AnyTensor>>,
+        is_parameter: bool,
+    },
     /// The rule is gone once a backward pass has freed it.
-    Op { origin: Origin, rule: Mutex<Option<Rule>> },
+    Op {
+        origin: Origin,
+        rule: Mutex<Option<Rule>>,
+    },
 }
 
 /// No lock here is held while user code runs, so a poisoned one still guards a whole value.

@@ -62,7 +62,11 @@ impl AnyTensor {
     /// The same values as a constant, to every kind of derivative.
     pub fn detach(&self) -> AnyTensor {
         let (plain, array, marks) = self.plain();
-        if marks.off_tape { Repr::Plain(array.clone(), Marks { off_tape: false, ..marks }).into() } else { plain.clone() }
+        if marks.off_tape {
+            Repr::Plain(array.clone(), Marks { off_tape: false, ..marks }).into()
+        } else {
+            plain.clone()
+        }
     }
 
     /// Zeros of the same sizes and element type.

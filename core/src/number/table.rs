@@ -230,8 +230,12 @@ macro_rules! arity {
 
 /// The name that a tensor's user knows the op by.
 macro_rules! op_name {
-    ($name:ident $($form:ident)?) => { stringify!($name) };
-    ($name:ident $form:ident $alias:ident) => { stringify!($alias) };
+    ($name:ident $($form:ident)?) => {
+        stringify!($name)
+    };
+    ($name:ident $form:ident $alias:ident) => {
+        stringify!($alias)
+    };
 }
 
 macro_rules! formulas {

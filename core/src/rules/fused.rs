@@ -20,7 +20,9 @@ fn is_half(tensor: &AnyTensor) -> bool {
 }
 
 fn widened(inputs: &[AnyTensor], definition: impl FnOnce(&[AnyTensor]) -> AnyTensor) -> AnyTensor {
-    let Some(half) = inputs.iter().find(|input| is_half(input)).map(AnyTensor::dtype) else { return definition(inputs) };
+    let Some(half) = inputs.iter().find(|input| is_half(input)).map(AnyTensor::dtype) else {
+        return definition(inputs);
+    };
     let widen = |input: &AnyTensor| if is_half(input) { input.cast(half.computed_as()) } else { input.clone() };
     let output = definition(&inputs.iter().map(widen).collect::<Inputs>());
     if output.dtype().is_float() { output.cast(half) } else { output }

@@ -1,8 +1,9 @@
 //! Reading at the indices that a tensor holds, and its transpose, adding at them.
 
-use super::{Linear, linear};
+use super::{Linear, discrete, linear};
 use crate::Result;
-use crate::device::{Array, Dims, cpu};
+use crate::device::cpu::{self, Comparison};
+use crate::device::{Array, DType, Dims};
 use crate::graph::{AnyTensor, Call, Saved};
 
 /// The entries of an axis at `indices`, whose axes take its place.
@@ -35,4 +36,110 @@ pub(crate) fn index_select(x: &AnyTensor, axis: usize, indices: &AnyTensor) -> C
         }
     }
     linear("index_select", Select(axis, *x.dims()), [x, indices])
+}
+
+/// The rows of a table at `indices`. The row `padding` is read like any other, but gets no gradient.
+#[track_caller]
+pub(crate) fn embedding(table: &AnyTensor, indices: &AnyTensor, padding: Option<usize>) -> Call {
+    let Some(padding) = padding else { return index_select(table, 0, indices).named("embedding") };
+    let rows = table.dims()[0];
+    assert!(padding < rows, "embedding: the padding index {padding} is out of range for a table of {rows} rows");
+    Call::composed("embedding", [table, indices], move |inputs| {
+        let (rows, indices) = (inputs[0].index_select(0, &inputs[1]), &inputs[1]);
+        let is_word = indices.compare(Comparison::Unequal, &AnyTensor::constant(DType::I64, [].into(), padding as f64));
+        rows.choose(&is_word.reshape(indices.dims().inserted(indices.rank(), 1)), &rows.detach())
+    })
+}
+
+#[track_caller]
+pub(crate) fn ensure_aligned(name: &str, x: &AnyTensor, axis: usize, other: &AnyTensor) {
+    let (own, other) = (x.dims(), other.dims());
+    let agree = own.with(axis, 0) == other.with(axis, 0);
+    assert!(agree, "{name}: shapes {own:?} and {other:?} differ on an axis other than {axis}");
+}
+
+/// The axis, and its size in the tensor that is read.
+#[derive(Clone, Copy)]
+struct Gather(usize, usize);
+
+impl Linear for Gather {
+    const ONLY_MOVES: bool = true;
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        cpu::gather(inputs[0], self.0, &cpu::checked_indices(inputs[1], self.1, "index")?)
+    }
+    fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor {
+        linear("scatter_add", Scatter(*self), [&cotangent, saved.input(1)]).run()
+    }
+}
+
+#[derive(Clone)]
+struct Scatter(Gather);
+
+impl Linear for Scatter {
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        let Gather(axis, size) = self.0;
+        cpu::scatter_add(inputs[0], axis, &cpu::checked_indices(inputs[1], size, "index")?, size)
+    }
+    fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor {
+        linear("gather", self.0, [&cotangent, saved.input(1)]).run()
+    }
+}
+
+/// One element for each index, which replaces its own position along `axis`.
+#[track_caller]
+pub(crate) fn gather(x: &AnyTensor, axis: usize, indices: &AnyTensor) -> Call {
+    ensure_aligned("gather", x, axis, indices);
+    linear("gather", Gather(axis, x.dims()[axis]), [x, indices])
+}
+
+/// `x` with each element of `source` added where [`gather`] would read it.
+#[track_caller]
+pub(crate) fn scatter_add(x: &AnyTensor, axis: usize, indices: &AnyTensor, source: &AnyTensor) -> Call {
+    ensure_aligned("scatter_add", x, axis, indices);
+    let (own, given) = (indices.dims(), source.dims());
+    assert!(own == given, "scatter_add: the indices have shape {own:?}, but the source has shape {given:?}");
+    let scatter = Scatter(Gather(axis, x.dims()[axis]));
+    super::composed("scatter_add", [x, indices, source], |x| {
+        &x[0] + linear("scatter_add", scatter, [&x[2], &x[1]]).run()
+    })
+}
+
+/// Adds a last axis of `classes` flags, of which the one at each index is set.
+#[track_caller]
+pub(crate) fn one_hot(indices: &AnyTensor, classes: usize) -> Call {
+    discrete("one_hot", [indices], move |inputs| {
+        let (indices, dims) = (cpu::checked_indices(inputs[0], classes, "class")?, inputs[0].dims());
+        let mut flags = Array::full(DType::Bool, dims.inserted(dims.len(), classes), 0.0)?;
+        let rows = flags.values_mut::<u8>().chunks_exact_mut(classes.max(1));
+        rows.zip(indices.values::<i64>()).for_each(|(row, &class)| row[class as usize] = 1);
+        Ok(flags)
+    })
+}
+
+/// `x` with `part` in place of as many entries of an axis, from `start`.
+#[track_caller]
+pub(crate) fn slice_scatter(name: &'static str, x: &AnyTensor, axis: usize, start: usize, part: &AnyTensor) -> Call {
+    // A part that lacks the axis is one entry of it.
+    let dims = if part.rank() < x.rank() { part.dims().inserted(axis, 1) } else { *part.dims() };
+    let (own, len, given) = (*x.dims(), dims[axis], part.dims());
+    assert!(own.with(axis, len) == dims, "{name}: a part of shape {given:?} is no slice of axis {axis} of {own:?}");
+    if let Err(error) = super::Span::new(axis, start, len).check(&own) {
+        panic!("{name}: {error}");
+    }
+    Call::composed(name, [x, part], move |x| {
+        let (before, after) = (x[0].narrow(axis, 0, start), x[0].narrow(axis, start + len, own[axis] - start - len));
+        super::concat(&[&before, &x[1].reshape(dims), &after], axis).run()
+    })
+}
+
+impl AnyTensor {
+    #[track_caller]
+    pub(crate) fn index_select(&self, axis: usize, indices: &AnyTensor) -> AnyTensor {
+        index_select(self, axis, indices).run()
+    }
+
+    #[track_caller]
+    pub(crate) fn gather(&self, axis: usize, indices: &AnyTensor) -> AnyTensor {
+        gather(self, axis, indices).run()
+    }
 }

@@ -14,7 +14,11 @@ pub(crate) trait Linear: Clone + Send + Sync + 'static {
 }
 
 #[track_caller]
-pub(crate) fn linear<'a>(name: &'static str, map: impl Linear, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
+pub(crate) fn linear<'a>(
+    name: &'static str,
+    map: impl Linear,
+    inputs: impl IntoIterator<Item = &'a AnyTensor>,
+) -> Call {
     Call::new(name, LinearOp(map, name), inputs)
 }
 

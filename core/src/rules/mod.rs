@@ -4,25 +4,33 @@
 //! an entry of the pointwise table, a [`Linear`] map with its transpose, a [`Fused`] kernel with its plain definition,
 //! or a [`composed`] definition alone. A bilinear op, such as `matmul`, implements [`Op`](crate::graph::Op) itself.
 
+mod discrete;
 mod fused;
 mod index;
 mod join;
 mod linear;
 mod loss;
+mod mask;
 mod matmul;
 mod operators;
+mod pad;
 mod pointwise;
 mod reduce;
 mod softmax;
+mod triangle;
 mod view;
 
+pub(crate) use discrete::*;
 pub(crate) use fused::{Fused, composed, fused};
 pub(crate) use index::*;
 pub(crate) use join::*;
 pub(crate) use linear::{Linear, linear};
 pub(crate) use loss::*;
+pub(crate) use mask::*;
 pub(crate) use matmul::*;
+pub(crate) use pad::*;
 pub(crate) use pointwise::*;
 pub(crate) use reduce::*;
 pub(crate) use softmax::*;
+pub(crate) use triangle::*;
 pub(crate) use view::*;

@@ -1,8 +1,7 @@
 //! Formulas as tensor ops, with broadcasting.
 
 use crate::Result;
-use crate::device::{Array, DType, Dims};
-use crate::error::ensure;
+use crate::device::{Array, DType, Dims, cpu};
 use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
 use crate::number::{Formula, Pointwise, Step, table};
 use smallvec::SmallVec;
@@ -99,7 +98,9 @@ impl Mapped {
 
 impl Op for Mapped {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        ensure!(inputs[0].dtype().is_float(), "it needs floats; `cast` the tensor first");
+        if !inputs[0].dtype().is_float() {
+            return cpu::integer_arithmetic(self.formula.name, self.dims, inputs);
+        }
         let mut output = [Some(Array::stale(inputs[0].dtype(), self.dims)?)];
         self.formula.value(self.dims, inputs, &mut output);
         Ok(output[0].take().expect("the output was just made"))
@@ -115,14 +116,18 @@ impl Op for Mapped {
 
     fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
         let program = &*self.formula.slopes;
-        let outer_level = saved.inputs.iter().chain([&saved.output]).flatten().chain([&cotangent]).any(AnyTensor::is_live);
+        let outer_level =
+            saved.inputs.iter().chain([&saved.output]).flatten().chain([&cotangent]).any(AnyTensor::is_live);
         let has_kernel = !outer_level && matches!(cotangent.dtype(), DType::F32 | DType::F64);
-        let computed = Wanted::from_flags(program.slopes.iter().enumerate().map(|(input, &line)| {
-            has_kernel && wanted.has(input) && matches!(program.steps[line], Step::Apply(..))
-        }));
+        let computed =
+            Wanted::from_flags(program.slopes.iter().enumerate().map(|(input, &line)| {
+                has_kernel && wanted.has(input) && matches!(program.steps[line], Step::Apply(..))
+            }));
         let mut parts = match computed {
             Wanted::NONE => saved.inputs.iter().map(|_| None).collect(),
-            _ => self.gradients_by_kernel(saved, &cotangent, computed).unwrap_or_else(|error| panic!("backward: {error}")),
+            _ => self
+                .gradients_by_kernel(saved, &cotangent, computed)
+                .unwrap_or_else(|error| panic!("backward: {error}")),
         };
         let mut lines = Vec::new();
         for (input, part) in parts.iter_mut().enumerate().filter(|(input, _)| wanted.has(*input)) {
@@ -135,7 +140,8 @@ impl Op for Mapped {
     fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
         let (mut sum, mut lines) = (None, Vec::new());
         for (input, tangent) in tangents.iter().enumerate() {
-            if let Some(term) = tangent.as_ref().and_then(|tangent| self.times_slope(input, tangent, saved, &mut lines)) {
+            if let Some(term) = tangent.as_ref().and_then(|tangent| self.times_slope(input, tangent, saved, &mut lines))
+            {
                 accumulate(&mut sum, term.expand(self.dims));
             }
         }

@@ -49,7 +49,8 @@ impl Fused for Softmax {
     }
 
     fn run_backward(&self, saved: &Saved, cotangent: &Array, _: Wanted) -> Result<Gradients> {
-        let gradient = cpu::softmax_backward(&self.swapped(saved.output().array()), &self.swapped(cotangent), self.scale)?;
+        let gradient =
+            cpu::softmax_backward(&self.swapped(saved.output().array()), &self.swapped(cotangent), self.scale)?;
         Ok([Some(self.swapped(&gradient))].into_iter().collect())
     }
 }

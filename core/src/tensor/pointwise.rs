@@ -19,6 +19,8 @@ macro_rules! methods {
             $(methods!(@entry [$(#[$attribute])*] $formula [$($other)*] [$($form)*] $name);)*
         }
     };
+    // Integers have these too, so they stand beside the operators.
+    (@entry $docs:tt $(Abs)? $(Maximum)? $(Minimum)? [$($other:ident)*] $form:tt $name:ident) => {};
     (@entry $docs:tt $formula:ident $others:tt [$(operator $alias:ident)?] $name:ident) => {};
     (@entry $docs:tt $formula:ident $others:tt [$form:ident $alias:ident] $name:ident) => {
         methods!(@entry $docs $formula $others [$form] $alias);

@@ -1,6 +1,7 @@
 //! The CPU back end.
 
 mod buffer;
+mod discrete;
 mod elementwise;
 pub(crate) mod gemm;
 mod index;
@@ -13,8 +14,9 @@ mod strided;
 pub(crate) mod threads;
 
 pub(super) use buffer::Buffer;
+pub(crate) use discrete::{Comparison, Logic, choose, compare, ensure_fits, integer_arithmetic, logic};
 pub(crate) use elementwise::{add_assign, for_each_element};
-pub(crate) use index::{checked_indices, index_add, index_select};
+pub(crate) use index::{checked_indices, gather, index_add, index_select, scatter_add};
 pub(crate) use matmul::matmul;
 pub(crate) use reduce::{Reduction, position_of, reduce};
 pub(crate) use softmax::{Scale, mean_surprise, mean_surprise_backward, softmax, softmax_backward};

@@ -25,7 +25,8 @@ pub(crate) fn for_each_row_block<T: Lane, const N: usize>(
 ) -> Result<Array> {
     let dims = *inputs[0].dims();
     let mut result = Array::stale(inputs[0].dtype(), dims)?;
-    let inputs: smallvec::SmallVec<[Array; N]> = inputs.iter().map(|input| input.contiguous()).collect::<Result<_>>()?;
+    let inputs: smallvec::SmallVec<[Array; N]> =
+        inputs.iter().map(|input| input.contiguous()).collect::<Result<_>>()?;
     if dims.count() > 0 {
         let width = dims[dims.len() - 1];
         let block = chunk_len(dims.count() / width, width * cost);

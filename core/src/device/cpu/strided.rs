@@ -77,7 +77,8 @@ pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
     fn convert<From: Element, To: Element>(from: &[From::Bits], to: &mut [To::Bits]) {
         for (slot, value) in to.iter_mut().zip(from.iter().map(|&bits| From::from_bits(bits))) {
             let exact = !From::DTYPE.is_float();
-            *slot = if exact { To::from_integer(value.to_integer()) } else { To::from_float(value.to_float()) }.to_bits();
+            *slot =
+                if exact { To::from_integer(value.to_integer()) } else { To::from_float(value.to_float()) }.to_bits();
         }
     }
     if array.dtype() == dtype {
