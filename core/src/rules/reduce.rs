@@ -2,10 +2,10 @@
 
 use super::{Linear, apply, linear};
 use crate::Result;
-use crate::device::cpu::{self, Reduction};
-use crate::device::{Array, Dims};
+use crate::device::cpu::{self, Order, Reduction};
+use crate::device::{Array, DType, Dims, MAX_RANK};
 use crate::error::ensure;
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Op, Parts, Saved, Wanted};
 use crate::number::table;
 
 /// The axes that a reduction takes, in ascending order, and whether they stay with size 1.
@@ -22,6 +22,11 @@ impl Over {
 
     pub fn axis(axis: usize) -> Over {
         Over { axes: [axis].into(), keepdim: false }
+    }
+
+    /// The axes whose bits are set.
+    pub fn bits(bits: u32) -> Over {
+        Over { axes: (0..MAX_RANK).filter(|axis| bits >> axis & 1 == 1).collect(), keepdim: false }
     }
 
     pub fn keeping(self) -> Over {
@@ -52,11 +57,21 @@ struct Sum {
     dims: Dims,
     /// The sizes that the sums are given.
     result: Dims,
+    dtype: DType,
+}
+
+impl Sum {
+    fn new(x: &AnyTensor, over: Over) -> Sum {
+        Sum { over, dims: *x.dims(), result: over.result(x.dims()), dtype: x.dtype() }
+    }
 }
 
 impl Linear for Sum {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        cpu::reduce(inputs[0], &self.over.axes, Reduction::Sum)?.reshaped(self.result)
+        cpu::ensure_fits(
+            cpu::reduce(inputs[0], &self.over.axes, Reduction::Sum)?.into_reshaped(self.result)?,
+            self.dtype,
+        )
     }
 
     fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
@@ -66,7 +81,7 @@ impl Linear for Sum {
 
 #[track_caller]
 pub(crate) fn sum(x: &AnyTensor, over: Over) -> Call {
-    linear("sum", Sum { over, dims: *x.dims(), result: over.result(x.dims()) }, [x])
+    linear("sum", Sum::new(x, over), [x])
 }
 
 /// The mean of no elements is NaN.
@@ -84,7 +99,7 @@ pub(crate) fn mean(x: &AnyTensor, over: Over) -> Call {
             self.0.transpose(saved, share.cast(cotangent.dtype()))
         }
     }
-    linear("mean", Mean(Sum { over, dims: *x.dims(), result: over.result(x.dims()) }), [x])
+    linear("mean", Mean(Sum::new(x, over)), [x])
 }
 
 /// The largest or smallest element. Elements that tie share the gradient equally.
@@ -100,35 +115,31 @@ pub(crate) fn extreme(x: &AnyTensor, over: Over, reduction: Reduction) -> Call {
         fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
             let (x, dims) = (saved.input(0).detach(), saved.input(0).dims());
             let winners = apply(table::IsEqualTo, [&x, &self.0.aligned(&saved.output().detach(), dims)]);
-            let share = self.0.aligned(&cotangent, dims) / winners.sum(self.0.keeping());
+            // A half float cannot count the ties.
+            let wide = |tensor: &AnyTensor| tensor.cast(tensor.dtype().computed_as());
+            let share =
+                (self.0.aligned(&wide(&cotangent), dims) / wide(&winners).sum(self.0.keeping())).cast(x.dtype());
             wanted.each(1, |_| apply(table::Scale, [&winners, &share]))
         }
     }
     Call::new(if reduction == Reduction::Max { "max" } else { "min" }, Extreme(over, reduction), [x])
 }
 
-/// The position of the first largest or smallest element along an axis, as `u32`.
+/// The running sums along an axis.
 #[track_caller]
-pub(crate) fn position_of(x: &AnyTensor, axis: usize, reduction: Reduction) -> Call {
-    struct Position(usize, Reduction);
-    impl Op for Position {
+pub(crate) fn cumsum(x: &AnyTensor, axis: usize) -> Call {
+    #[derive(Clone)]
+    struct Cumsum(usize, Order, DType);
+    impl Linear for Cumsum {
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
-            let (dims, axis) = (inputs[0].dims(), self.0);
-            ensure!(dims[axis] > 0, "shape {dims:?} has no elements along axis {axis}");
-            ensure!(u32::try_from(dims[axis]).is_ok(), "axis {axis} of shape {dims:?} is too long for u32 positions");
-            cpu::position_of(inputs[0], axis, self.1 == Reduction::Max)
+            cpu::ensure_fits(cpu::cumsum(inputs[0], self.0, self.1)?, self.2)
         }
-        fn keeps(&self, _: Wanted) -> Keeps {
-            Keeps::NOTHING
-        }
-        fn pull(&self, _: &Saved, _: AnyTensor, _: Wanted) -> Parts {
-            [None].into_iter().collect()
-        }
-        fn push(&self, _: &Saved, _: &[Option<AnyTensor>]) -> Option<AnyTensor> {
-            None
+        fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
+            let reverse = if self.1 == Order::Ascending { Order::Descending } else { Order::Ascending };
+            linear("cumsum", Cumsum(self.0, reverse, self.2), [&cotangent]).run()
         }
     }
-    Call::new(if reduction == Reduction::Max { "argmax" } else { "argmin" }, Position(axis, reduction), [x])
+    linear("cumsum", Cumsum(axis, Order::Ascending, x.dtype()), [x])
 }
 
 impl AnyTensor {
@@ -150,6 +161,11 @@ impl AnyTensor {
         }
         let added = self.rank() - dims.len();
         let axes = (0..self.rank()).filter(|&axis| axis < added || dims[axis - added] != self.dims()[axis]).collect();
-        linear("sum", Sum { over: Over { axes, keepdim: true }, dims: *self.dims(), result: *dims }, [&self]).run()
+        linear(
+            "sum",
+            Sum { over: Over { axes, keepdim: true }, dims: *self.dims(), result: *dims, dtype: self.dtype() },
+            [&self],
+        )
+        .run()
     }
 }

@@ -128,6 +128,28 @@ pub(crate) const fn range(shape: &[Formula], position: usize, start: usize, len:
     }
 }
 
+/// Two parts make up axis `position`, if its size is fixed.
+pub(crate) const fn split(shape: &[Formula], position: usize, first: usize, second: usize) -> Option<Text> {
+    match shape[position].fixed() {
+        Some(size) if first.saturating_add(second) != size => {
+            let message = Text::new("parts of ").number(first).text(" and ").number(second);
+            Some(message.text(" do not add up to axis ").number(position).text(" of ").shape(shape))
+        }
+        _ => None,
+    }
+}
+
+/// Axis `position` has `count` entries to take, if its size is fixed.
+pub(crate) const fn topk(shape: &[Formula], position: usize, count: usize) -> Option<Text> {
+    match shape[position].fixed() {
+        Some(size) if count > size => {
+            let message = Text::new("cannot take ").number(count).text(" entries from axis ");
+            Some(message.number(position).text(" of ").shape(shape))
+        }
+        _ => None,
+    }
+}
+
 /// Two axes that each shape has once, in opposite orders.
 const fn swapped<'a>(from: &'a [Formula], to: &[Formula]) -> Option<(&'a Formula, &'a Formula)> {
     let mut previous: Option<(&Formula, usize)> = None;

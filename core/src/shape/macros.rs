@@ -74,6 +74,13 @@ macro_rules! axis {
 }
 pub use axis;
 
+/// A list of axes to reduce, by position: `x.sum_axes::<axes![0, -1]>()`.
+#[macro_export]
+macro_rules! axes {
+    ($($position:expr),* $(,)?) => { ($($crate::shape::At<{ $position }>,)*) };
+}
+pub use axes;
+
 /// Splits tokens at the commas. The brackets hold the finished axes and the current one.
 #[doc(hidden)]
 #[macro_export]

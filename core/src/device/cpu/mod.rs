@@ -7,6 +7,7 @@ pub(crate) mod gemm;
 mod index;
 pub(crate) mod math;
 mod matmul;
+mod order;
 mod reduce;
 pub(crate) mod simd;
 mod softmax;
@@ -18,6 +19,7 @@ pub(crate) use discrete::{Comparison, Logic, choose, compare, ensure_fits, integ
 pub(crate) use elementwise::{add_assign, for_each_element};
 pub(crate) use index::{checked_indices, gather, index_add, index_select, scatter_add};
 pub(crate) use matmul::matmul;
+pub(crate) use order::{Order, cumsum, ranking, sample};
 pub(crate) use reduce::{Reduction, position_of, reduce};
 pub(crate) use softmax::{Scale, mean_surprise, mean_surprise_backward, softmax, softmax_backward};
 pub(crate) use strided::{cast, concat, copy, to_vec, write_slice};
