@@ -47,7 +47,7 @@ cases! {
     div_scalar: |a: [3, 5]| a / 1.5;
     scalar_sub: |a: [3, 5]| -a + 1.5;
     scalar_div: |a: [3, 5]| a.reciprocal() * 1.5;
-    // where_same: |c: [3, 5] bool, a: [3, 5], b: [3, 5]| torch.where(c, a, b);
-    // where_broadcast: |c: [3, 5] bool, a: [2, 3, 5], b: [5]| torch.where(c, a, b);
-    // masked_fill: |c: [3, 5] bool, a: [2, 3, 5]| a.masked_fill(c, -2.0);
+    where_same: |c: [3, 5] bool, a: [3, 5], b: [3, 5]| a.where_(c, b);
+    where_broadcast: |c: [3, 5] bool, a: [2, 3, 5], b: [5]| a.where_(c, b);
+    masked_fill: |c: [3, 5] bool, a: [2, 3, 5]| a.masked_fill(c, -2.0);
 }

@@ -7,8 +7,8 @@ cases! {
     // leaky_relu_at_zero: |x: [5]| F.leaky_relu(x, 0.125);
     // clamp_at_bounds: |x: [5]| x.clamp(-0.5, 1.25);
     // maximum_tie: |a: [5], b: [5]| torch.maximum(a, b);
-    // max_tie: |x: [3, 5]| x.amax(1);
-    // argmax_tie: |x: [3, 5]| x.argmax(1);
+    max_tie: |x: [3, 5]| x.max_axis::<1>();
+    argmax_tie: |x: [3, 5]| x.argmax::<1>();
     // max_pool2d_tie: |x: [2, 4, 7, 6]| F.max_pool2d(x, 2);
     // pow_zero_base: |a: [5], b: [5]| a ** b;
     // attention_row_all_masked: |q: [2, 3, 5, 4], k: [2, 3, 7, 4], v: [2, 3, 7, 6], m: [5, 7] bool| attention(q, k, v, attn_mask=m);

@@ -9,7 +9,7 @@ cases! {
     // reduce_then_broadcast: |x: [3, 5]| x / x.square().sum(1, keepdim=True).sqrt();
     // own_transpose: |x: [3, 5]| x @ x.T;
     // overlapping_slices: |x: [3, 5]| x[:, 1:] * x[:, :-1];
-    // tied_weights: |i: [2, 3] i64, w: [7, 5]| F.embedding(i, w).tanh() @ w.T;
+    tied_weights: |i: [2, 3] i64, w: [7, 5]| w.embedding(i).tanh().matmul(&w.t());
     // residual_block: |x: [2, 4, 7, 6], w1: [6, 4, 3, 3], w2: [4, 6, 3, 3]| (x + F.conv2d(F.conv2d(x, w1, padding=1).relu(), w2, padding=1)).relu();
     // gradient_penalty: |x: [3, 5], w: [5, 4]| (torch.autograd.grad((x @ w).tanh().sum(), x, create_graph=True)[0].norm(dim=1) - 1).square().mean();
 }

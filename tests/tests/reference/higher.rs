@@ -11,7 +11,7 @@ cases! {
     // jvp_solve: |a: [4, 4], b: [4]| torch.linalg.solve(a, b);
     // jvp_mlp: |x: [3, 5], w1: [7, 5], b1: [7], w2: [4, 7], b2: [4]| mlp(x, w1, b1, w2, b2);
     // hvp_rosenbrock: |x: [5]| (100 * (x[1:] - x[:-1].square()).square() + (1 - x[:-1]).square()).sum();
-    // hvp_logsumexp: |x: [5]| x.logsumexp(0);
+    hvp_logsumexp: |x: [5]| x.logsumexp();
     // hvp_matmul: |a: [3, 5], b: [5, 4]| (a @ b).tanh().sum();
     // hvp_layer_norm: |x: [3, 5], w: [5]| (F.layer_norm(x, [5], eps=1e-5) * w).sin().sum();
     // hvp_conv2d: |x: [2, 4, 7, 6], w: [6, 4, 3, 2]| F.gelu(F.conv2d(x, w)).mean();

@@ -3,7 +3,7 @@
 cases! {
     in every_float;
     dot: |a: [5], b: [5]| a.matmul(b);
-    outer: |a: [3], b: [5]| a.unsqueeze::<1>().matmul(&b.unsqueeze::<0>());
+    outer: |a: [3], b: [5]| a.outer(b);
     mat_vec: |a: [3, 5], b: [5]| a.matmul(b);
     vec_mat: |a: [3], b: [3, 5]| a.matmul(b);
     mat_mat: |a: [3, 5], b: [5, 4]| a.matmul(b);
