@@ -34,11 +34,13 @@ pub use graph::{AnyTensor, detect_nan, no_grad};
 pub use half::{bf16, f16};
 pub use number::{Dual, Real};
 pub use random::Rng;
+pub use tensor::{Attend, LstmState, MaskElement, Rotary};
 pub use tensor::{Indexing, Map, Scalar, Tensor, TensorArray, TensorList, TensorOrNumber, TensorPair};
 
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
     pub use crate::shape::{Const, Dim, Dyn, Ends, Shape, WithLast};
+    pub use crate::{Attend, Rotary};
     pub use crate::{
         Differentiable, Float, Gradient, Indexing, Map, Real, Rng, Scalar, Tensor, TensorArray, TensorList, TensorPair,
         axes, axis, dims, no_grad, shape,

@@ -34,6 +34,11 @@ impl Rng {
         self.0.random_range(0..bound)
     }
 
+    /// 64 random bits, such as the key of a counter-based stream.
+    pub(crate) fn bits(&mut self) -> u64 {
+        self.0.random()
+    }
+
     /// Puts the items in a random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         items.shuffle(&mut self.0);

@@ -4,7 +4,10 @@
 //! an entry of the pointwise table, a [`Linear`] map with its transpose, a [`Fused`] kernel with its plain definition,
 //! or a [`composed`] definition alone. A bilinear op, such as `matmul`, implements [`Op`](crate::graph::Op) itself.
 
+mod attention;
+mod batch_norm;
 mod discrete;
+mod dropout;
 mod fused;
 mod index;
 mod join;
@@ -12,17 +15,23 @@ mod linear;
 mod loss;
 mod mask;
 mod matmul;
+mod norm;
 mod operators;
 mod order;
 mod pad;
 mod pointwise;
+mod recurrent;
 mod reduce;
+mod rotary;
 mod softmax;
 mod statistics;
 mod triangle;
 mod view;
 
+pub(crate) use attention::*;
+pub(crate) use batch_norm::*;
 pub(crate) use discrete::*;
+pub(crate) use dropout::*;
 pub(crate) use fused::{Fused, composed, fused};
 pub(crate) use index::*;
 pub(crate) use join::*;
@@ -30,10 +39,13 @@ pub(crate) use linear::{Linear, linear};
 pub(crate) use loss::*;
 pub(crate) use mask::*;
 pub(crate) use matmul::*;
+pub(crate) use norm::*;
 pub(crate) use order::*;
 pub(crate) use pad::*;
 pub(crate) use pointwise::*;
+pub(crate) use recurrent::*;
 pub(crate) use reduce::*;
+pub(crate) use rotary::*;
 pub(crate) use softmax::*;
 pub(crate) use statistics::*;
 pub(crate) use triangle::*;

@@ -5,6 +5,7 @@
 //! sealed trait with its own compiler message.
 
 mod arithmetic;
+mod attention;
 mod axes;
 mod broadcast;
 pub(crate) mod check;
@@ -16,6 +17,7 @@ mod index;
 mod join;
 mod macros;
 mod matmul;
+mod norm;
 mod rearrange;
 mod reduce;
 mod resize;
@@ -25,6 +27,7 @@ mod target;
 mod text;
 mod tuple;
 
+pub use attention::{Attends, Masks};
 pub use axes::{Axis, Ends, Insert, WithLast};
 pub use broadcast::{Broadcast, Expand};
 pub use dim::{Const, Dim, Dyn, One, Per, SumOf, Times};
@@ -33,6 +36,8 @@ pub use index::{Aligned, Diagonal, IndexList};
 pub use join::{Chunk, Concat, ConcatAs};
 pub use macros::{axes, axis, dims, shape};
 pub use matmul::MatMul;
+pub(crate) use norm::splits;
+pub use norm::{Channels, EndsWith};
 pub use rearrange::{At, Flatten, Permute, Slice, Squeeze, Transpose};
 pub use reduce::Axes;
 pub use resize::{Pad, Repeat};

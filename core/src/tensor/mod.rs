@@ -2,6 +2,7 @@
 
 mod access;
 mod arithmetic;
+mod attention;
 mod create;
 mod display;
 mod gradient;
@@ -12,21 +13,25 @@ mod loss;
 mod mask;
 mod matmul;
 mod nested;
+mod norm;
 mod order;
 mod pad;
 mod pointwise;
 mod primitive;
+mod recurrent;
 mod reduce;
 mod slice;
 mod triangle;
 mod view;
 
 pub use arithmetic::TensorOrNumber;
+pub use attention::{Attend, MaskElement, Rotary};
 pub use index::Indexing;
 pub use join::{TensorArray, TensorPair};
 pub use list::TensorList;
 pub use pointwise::Map;
 pub use primitive::{Calls, Primitive, linearize};
+pub use recurrent::LstmState;
 
 use crate::device::{Element, Float};
 use crate::graph::AnyTensor;

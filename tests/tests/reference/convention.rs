@@ -1,5 +1,7 @@
 //! PyTorch's choices at ties and kinks.
 
+use shapegrad::prelude::*;
+
 cases! {
     in f32_and_f64;
     // relu_at_zero: |x: [5]| x.relu();
@@ -11,6 +13,7 @@ cases! {
     argmax_tie: |x: [3, 5]| x.argmax::<1>();
     // max_pool2d_tie: |x: [2, 4, 7, 6]| F.max_pool2d(x, 2);
     // pow_zero_base: |a: [5], b: [5]| a ** b;
-    // attention_row_all_masked: |q: [2, 3, 5, 4], k: [2, 3, 7, 4], v: [2, 3, 7, 6], m: [5, 7] bool| attention(q, k, v, attn_mask=m);
-    // attention_causal_cross: |q: [2, 3, 5, 4], k: [2, 3, 7, 4], v: [2, 3, 7, 6]| attention(q, k, v, is_causal=True);
+    attention_row_all_masked: |q: [2, 3, 5, 4], k: [2, 3, 7, 4], v: [2, 3, 7, 6], m: [5, 7] bool|
+        q.masked_attention(k, v, m, Attend::ALL);
+    attention_causal_cross: |q: [2, 3, 5, 4], k: [2, 3, 7, 4], v: [2, 3, 7, 6]| q.attention(k, v, Attend::CAUSAL);
 }

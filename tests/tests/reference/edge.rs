@@ -1,5 +1,7 @@
 //! Inputs that overflow or cancel in a naive formula.
 
+use shapegrad::prelude::*;
+
 cases! {
     in f32_and_f64;
     // sigmoid_extreme: |x: [5]| torch.sigmoid(x);
@@ -20,9 +22,9 @@ cases! {
     logsumexp_neg_inf: |x: [3, 5]| x.logsumexp_axis::<1>();
     // cross_entropy_large: |x: [3, 5], t: [3] i64| F.cross_entropy(x, t);
     var_offset: |x: [3, 67]| x.var_axis::<1>(1.0);
-    // layer_norm_offset: |x: [3, 67]| F.layer_norm(x, [67], eps=1e-5);
-    // layer_norm_constant_row: |x: [3, 5]| F.layer_norm(x, [5], eps=1e-5);
     prod_zeros: |x: [3, 5]| x.prod_axis::<1>();
+    layer_norm_offset: |x: [3, 67]| x.layer_norm::<shape![67]>(None, None, 1e-5);
+    layer_norm_constant_row: |x: [3, 5]| x.layer_norm::<shape![5]>(None, None, 1e-5);
     // kl_zero_target: |x: [3, 5], t: [3, 5]| F.kl_div(x.log_softmax(1), t, reduction='batchmean');
     // powi_at_zero: |x: [5]| x ** 2;
 }

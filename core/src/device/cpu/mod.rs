@@ -1,26 +1,36 @@
 //! The CPU back end.
 
+mod attention;
+mod batch_norm;
 mod buffer;
 mod discrete;
+mod dropout;
 mod elementwise;
 pub(crate) mod gemm;
 mod index;
 pub(crate) mod math;
 mod matmul;
+mod norm;
 mod order;
 mod reduce;
+mod rotary;
 pub(crate) mod simd;
 mod softmax;
 mod strided;
 pub(crate) mod threads;
 
+pub(crate) use attention::Attention;
+pub(crate) use batch_norm::{Channel, channel_responses, measure_channels, pull_channels, scale_channels};
 pub(super) use buffer::Buffer;
 pub(crate) use discrete::{Comparison, Logic, choose, compare, ensure_fits, integer_arithmetic, logic};
+pub(crate) use dropout::dropout;
 pub(crate) use elementwise::{add_assign, for_each_element};
 pub(crate) use index::{checked_indices, gather, index_add, index_select, scatter_add};
 pub(crate) use matmul::matmul;
+pub(crate) use norm::RowNorm;
 pub(crate) use order::{Order, cumsum, ranking, sample};
 pub(crate) use reduce::{Reduction, position_of, reduce};
+pub(crate) use rotary::Rotation;
 pub(crate) use softmax::{Scale, mean_surprise, mean_surprise_backward, softmax, softmax_backward};
 pub(crate) use strided::{cast, concat, copy, to_vec, write_slice};
 

@@ -74,7 +74,36 @@ impl<T> Write<'_, T> {
 /// Writes `a * b` to `c`, across the thread pool if it is large. Panics if the sizes disagree.
 #[inline]
 #[track_caller]
-pub(crate) fn gemm<T: Gemm>(mut c: MatMut<T>, write: Write<T>, a: Mat<T>, b: Mat<T>) {
+pub(crate) fn gemm<T: Gemm>(c: MatMut<T>, write: Write<T>, a: Mat<T>, b: Mat<T>) {
+    checked(Product { c, write, a, b }, |product| split::run(product, serial));
+}
+
+/// [`gemm`] for a kernel that has split its work across the pool already.
+#[inline]
+#[track_caller]
+pub(crate) fn gemm_on_this_thread<T: Gemm>(c: MatMut<T>, write: Write<T>, a: Mat<T>, b: Mat<T>) {
+    checked(Product { c, write, a, b }, serial);
+}
+
+/// A row-major copy of `from` in `to`, for an operand that several products read.
+pub(crate) fn gathered<'a, T: Gemm>(from: Mat<T>, to: &'a mut [T]) -> Mat<'a, T> {
+    // SAFETY: each path proves that the CPU has the instructions of its vectors.
+    unsafe {
+        match simd::path() {
+            Path::Baseline => pack::pack_tightly::<T::Baseline>(&from, to),
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx2 => pack::pack_tightly::<T::Avx2>(&from, to),
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx512 => pack::pack_tightly::<T::Avx512>(&from, to),
+        }
+    }
+}
+
+/// Checks the sizes, and hands `multiply` a product that has no size of zero.
+#[inline(always)]
+#[track_caller]
+fn checked<T: Gemm>(mut product: Product<T>, multiply: impl FnOnce(&mut Product<T>)) {
+    let Product { ref mut c, write, a, b } = product;
     assert!(
         (a.rows, a.cols, b.cols) == (c.rows, b.rows, c.cols),
         "cannot multiply {:?} by {:?} into {:?}",
@@ -89,9 +118,9 @@ pub(crate) fn gemm<T: Gemm>(mut c: MatMut<T>, write: Write<T>, a: Mat<T>, b: Mat
         return;
     }
     if a.cols == 0 {
-        return write_zero_product(&mut c, write);
+        return write_zero_product(c, write);
     }
-    split::run(&mut Product { c, write, a, b }, serial);
+    multiply(&mut product);
 }
 
 /// The operands of a product. Their sizes agree, and none is zero.

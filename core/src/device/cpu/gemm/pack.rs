@@ -53,6 +53,24 @@ pub(super) unsafe fn pack<'a, V: Vector>(
     Mat::new(to, from.rows, from.cols, stride, 1)
 }
 
+/// [`pack`] with no padding.
+///
+/// # Safety
+/// The CPU must have `V`'s instructions.
+pub(super) unsafe fn pack_tightly<'a, V: Vector>(from: &Mat<V::Lane>, to: &'a mut [V::Lane]) -> Mat<'a, V::Lane> {
+    if from.cols.is_multiple_of(V::LANES) && from.cols > 0 {
+        // SAFETY: the caller vouches for the CPU.
+        return unsafe { pack::<V>(from, to, from.cols) };
+    }
+    for row in 0..from.rows {
+        for (col, cell) in to[row * from.cols..][..from.cols].iter_mut().enumerate() {
+            // SAFETY: the cell is in the matrix.
+            *cell = unsafe { *from.at(row, col) };
+        }
+    }
+    Mat::new(to, from.rows, from.cols, from.cols, 1)
+}
+
 /// # Safety
 /// As for [`pack`], whose assertion must hold. The rows of `from` must be contiguous.
 #[inline(always)]

@@ -48,7 +48,7 @@ impl<'a, T> Mat<'a, T> {
     }
 
     #[inline(always)]
-    pub(super) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
+    pub(crate) fn block(self, rows: Range<usize>, cols: Range<usize>) -> Self {
         assert!(rows.end <= self.rows && cols.end <= self.cols);
         Self { ptr: self.at(rows.start, cols.start), rows: rows.len(), cols: cols.len(), ..self }
     }
@@ -77,6 +77,32 @@ impl<'a, T> MatMut<'a, T> {
             does_not_fit([rows, cols], [cols, 1], data.len());
         }
         Self { ptr: data.as_mut_ptr(), rows, cols, row_stride: cols, borrow: PhantomData }
+    }
+
+    /// Cuts a row-major matrix into a grid of blocks of `rows` by `cols`, and lists them row by row. Panics if `data`
+    /// is too short.
+    #[track_caller]
+    pub(crate) fn grid(data: &'a mut [T], [down, across]: [usize; 2], [rows, cols]: [usize; 2]) -> Vec<Self> {
+        let size = |count: usize, each| count.checked_mul(each).expect("the grid's size fits a usize");
+        let whole = Self::new(data, size(down, rows), size(across, cols));
+        // The blocks lie inside `whole` and apart from each other, so each can take over its part of the borrow.
+        let block = |index| Self { ptr: whole.at(index / across * rows, index % across * cols), rows, cols, ..whole };
+        (0..size(down, across)).map(block).collect()
+    }
+
+    pub(crate) fn some_rows(&mut self, rows: Range<usize>) -> MatMut<'_, T> {
+        // SAFETY: the exclusive borrow rules out any other block.
+        unsafe { self.block_unchecked(rows, 0..self.cols) }
+    }
+
+    /// Overwrites every cell from a row-major matrix of the same sizes.
+    pub(crate) fn copy_from(&mut self, values: &[T])
+    where
+        T: Copy,
+    {
+        for (row, values) in values.chunks_exact(self.cols.max(1)).enumerate() {
+            self.row(row).copy_from_slice(values);
+        }
     }
 
     /// The address of a cell. It is valid to read and write if the cell is in the matrix.

@@ -1,0 +1,67 @@
+//! One layer of an LSTM or a GRU over `[batch, time, features]`, with PyTorch's gates.
+
+use super::{affine, composed, concat};
+use crate::graph::{AnyTensor, Call};
+
+/// The hidden state after each step, followed along the time axis by each part of the last state.
+///
+/// `state` is the GRU's hidden state, or the LSTM's hidden and cell states. `weights` are the input's and the hidden
+/// state's weights, then their biases.
+#[track_caller]
+pub(crate) fn recurrent(x: &AnyTensor, state: &[&AnyTensor], weights: [&AnyTensor; 4]) -> Call {
+    let (name, step): (_, Step) = if state.len() == 2 { ("lstm", lstm_step) } else { ("gru", gru_step) };
+    let (dims, width, hidden) = (*x.dims(), weights[0].dims()[1], weights[1].dims()[1]);
+    let (rows, found) = (hidden.saturating_mul(state.len() + 2), weights.map(AnyTensor::sizes));
+    let expected: [&[usize]; 4] = [&[rows, width], &[rows, hidden], &[rows], &[rows]];
+    assert!(found == expected, "{name}: the weights and biases have shapes {found:?}, not {expected:?}");
+    assert!(dims[2] == width, "{name}: the layer takes {width} features, but the input has shape {dims:?}");
+    for found in state.iter().map(|part| part.sizes()) {
+        let expected = [dims[0], hidden];
+        assert!(
+            found == expected,
+            "{name}: an input of shape {dims:?} needs a state of shape {expected:?}, not {found:?}"
+        );
+    }
+    composed(name, [x].into_iter().chain(state.iter().copied()).chain(weights), move |inputs| {
+        let (state, [w_ih, w_hh, b_ih, b_hh]) = inputs[1..].split_last_chunk().expect("the weights come last");
+        let mut state: Vec<AnyTensor> = state.iter().map(|part| part.reshape([dims[0], 1, hidden])).collect();
+        let mut outputs = Vec::with_capacity(dims[1] + state.len());
+        for_each_step(&affine(&inputs[0], w_ih, Some(b_ih)).run(), &mut |from_input| {
+            step(from_input, &affine(&state[0], w_hh, Some(b_hh)).run(), &mut state);
+            outputs.push(state[0].clone());
+        });
+        concat(&outputs.iter().chain(&state).collect::<Vec<_>>(), 1).run()
+    })
+}
+
+/// Updates the state from the gates' shares of the input and of the hidden state.
+type Step = fn(&AnyTensor, &AnyTensor, &mut [AnyTensor]);
+
+/// The gradient of a slice is as long as what it was cut from. Halving keeps their total from growing as time squared.
+fn for_each_step(sequence: &AnyTensor, visit: &mut dyn FnMut(&AnyTensor)) {
+    match sequence.dims()[1] {
+        0 => {}
+        1 => visit(sequence),
+        time => {
+            for_each_step(&sequence.narrow(1, 0, time / 2), visit);
+            for_each_step(&sequence.narrow(1, time / 2, time - time / 2), visit);
+        }
+    }
+}
+
+fn gates<const N: usize>(all: &AnyTensor) -> [AnyTensor; N] {
+    let width = all.dims()[2] / N;
+    std::array::from_fn(|gate| all.narrow(2, gate * width, width))
+}
+
+fn lstm_step(from_input: &AnyTensor, from_hidden: &AnyTensor, state: &mut [AnyTensor]) {
+    let [input, forget, candidate, output] = gates(&(from_input + from_hidden));
+    state[1] = forget.sigmoid() * &state[1] + input.sigmoid() * candidate.tanh();
+    state[0] = output.sigmoid() * state[1].tanh();
+}
+
+fn gru_step(from_input: &AnyTensor, from_hidden: &AnyTensor, state: &mut [AnyTensor]) {
+    let ([reset, update, new], [hidden_reset, hidden_update, hidden_new]) = (gates(from_input), gates(from_hidden));
+    let candidate = (new + (reset + hidden_reset).sigmoid() * hidden_new).tanh();
+    state[0] = (update + hidden_update).sigmoid() * (&state[0] - &candidate) + candidate;
+}

@@ -1,0 +1,28 @@
+//! Rotary position embedding. It is a rotation, so its transpose turns back.
+
+use super::{Linear, linear};
+use crate::Result;
+use crate::device::Array;
+use crate::device::cpu::Rotation;
+use crate::graph::{AnyTensor, Call, Saved};
+
+#[track_caller]
+pub(crate) fn rotary(x: &AnyTensor, rotation: Rotation) -> Call {
+    let (dims, base) = (x.dims(), rotation.base);
+    assert!(
+        dims[dims.len() - 1].is_multiple_of(2),
+        "rotary: the last axis of shape {dims:?} does not split into pairs"
+    );
+    assert!(base > 0.0 && base.is_finite(), "rotary: the base must be a positive number, not {base}");
+    linear("rotary", rotation, [x])
+}
+
+impl Linear for Rotation {
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        self.turn(inputs[0])
+    }
+
+    fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
+        rotary(&cotangent, Rotation { direction: -self.direction, ..*self }).run()
+    }
+}
