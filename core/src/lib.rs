@@ -37,6 +37,11 @@ pub use random::Rng;
 pub use tensor::{Attend, LstmState, MaskElement, Rotary};
 pub use tensor::{Indexing, Map, Scalar, Tensor, TensorArray, TensorList, TensorOrNumber, TensorPair};
 
+/// The options of losses, which are methods of [`Tensor`]: `x.mse_with(&target, Sum)`.
+pub mod loss {
+    pub use crate::tensor::{LabelOptions, Mean, Reduction, Sum, Unreduced};
+}
+
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
     pub use crate::shape::{Const, Dim, Dyn, Ends, Shape, WithLast};

@@ -1,93 +1,147 @@
-//! Losses.
+//! Losses against a target of the prediction's own shape. Those against class labels are in [`labels`].
 
-use super::fused::Gradients;
-use super::{Fused, Over, apply, composed, fused, log_softmax};
+mod labels;
+
+pub(crate) use labels::{LabelTreatment, Scores, class_loss};
+
+use super::{Over, apply, broadcast, composed, log_softmax};
 use crate::Result;
-use crate::device::cpu::{self, Scale};
-use crate::device::{Array, DType};
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
+use crate::device::Array;
+use crate::graph::{AnyTensor, Call, Op, Parts, Saved, Wanted};
 use crate::number::table;
-use std::sync::OnceLock;
+
+/// What becomes of a loss's terms.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reduce {
+    Mean,
+    Sum,
+    Keep,
+}
+
+impl Reduce {
+    fn of(self, terms: AnyTensor) -> AnyTensor {
+        match self {
+            Reduce::Mean => terms.mean(Over::all(terms.rank())),
+            Reduce::Sum => terms.sum(Over::all(terms.rank())),
+            Reduce::Keep => terms,
+        }
+    }
+}
 
 /// A target must match exactly: one that only broadcast would give a wrong loss with no error.
 #[track_caller]
-pub(crate) fn check_target(name: &str, prediction: &AnyTensor, target: &AnyTensor) {
+fn check_target(name: &str, prediction: &AnyTensor, target: &AnyTensor) {
     let (expected, found) = (prediction.dims(), target.dims());
     assert!(expected == found, "{name}: the prediction has shape {expected:?}, but the target has shape {found:?}");
 }
 
-/// The mean of the squared differences.
+/// A loss whose terms are a function of the prediction and the target.
 #[track_caller]
-pub(crate) fn mse(prediction: &AnyTensor, target: &AnyTensor) -> Call {
+fn paired(
+    name: &'static str,
+    [prediction, target]: [&AnyTensor; 2],
+    reduce: Reduce,
+    terms: impl FnOnce(&AnyTensor, &AnyTensor) -> AnyTensor + 'static,
+) -> Call {
+    check_target(name, prediction, target);
+    composed(name, [prediction, target], move |inputs| reduce.of(terms(&inputs[0], &inputs[1])))
+}
+
+/// `weight * value`, where a weight of 0 cancels even an infinite value.
+fn weighted(weight: &AnyTensor, value: &AnyTensor) -> AnyTensor {
+    apply(table::Scale, [weight, value])
+}
+
+fn sum_last(terms: AnyTensor) -> AnyTensor {
+    terms.sum(Over::axis(terms.rank() - 1))
+}
+
+#[track_caller]
+pub(crate) fn mse(prediction: &AnyTensor, target: &AnyTensor, reduce: Reduce) -> Call {
+    /// The common case, as one node of the graph.
     struct MeanSquare;
     impl Op for MeanSquare {
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let error = AnyTensor::from(inputs[0].clone()) - AnyTensor::from(inputs[1].clone());
-            Ok(error.square().mean(Over::all(error.rank())).array().clone())
-        }
-        fn keeps(&self, _: Wanted) -> Keeps {
-            Keeps::EVERYTHING
+            Ok(Reduce::Mean.of(error.square()).array().clone())
         }
         fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
-            let error = saved.input(0) - saved.input(1);
+            // In a half type, 2 / count would lose its digits.
+            let (dtype, wide) = (cotangent.dtype(), cotangent.dtype().computed_as());
+            let error = saved.input(0).cast(wide) - saved.input(1).cast(wide);
             let slope = 2.0 / error.numel() as f64;
-            wanted.each(2, |side| &error * (&cotangent * [slope, -slope][side]))
+            wanted.each(2, |side| (&error * (cotangent.cast(wide) * [slope, -slope][side])).cast(dtype))
         }
+    }
+    if reduce != Reduce::Mean {
+        return paired("mse", [prediction, target], reduce, |x, target| (x - target).square());
     }
     check_target("mse", prediction, target);
     Call::new("mse", MeanSquare, [prediction, target])
 }
 
-/// The mean over rows of the cross-entropy between `softmax(logits)` and probabilities, along the last axis.
 #[track_caller]
-pub(crate) fn soft_cross_entropy(logits: &AnyTensor, target: &AnyTensor) -> Call {
-    check_target("soft_cross_entropy", logits, target);
-    composed("soft_cross_entropy", [logits, target], |inputs| cross_entropy_plain(&inputs[0], &inputs[1]))
+pub(crate) fn l1(prediction: &AnyTensor, target: &AnyTensor, reduce: Reduce) -> Call {
+    paired("l1", [prediction, target], reduce, |x, target| (x - target).abs())
 }
 
-fn cross_entropy_plain(logits: &AnyTensor, probabilities: &AnyTensor) -> AnyTensor {
-    let last = logits.rank() - 1;
-    // A class of probability 0 adds nothing, even if its logit is minus infinity.
-    let terms = apply(table::Scale, [probabilities, &log_softmax(logits, last).run()]);
-    -terms.sum(Over::axis(last)).mean(Over::all(last))
+fn huber_terms(error: AnyTensor, delta: f64) -> AnyTensor {
+    let slope = error.clamp(-delta, delta);
+    &slope * (error - &slope * 0.5)
 }
 
-/// The mean over rows of the cross-entropy between `softmax(logits)` and class labels.
 #[track_caller]
-pub(crate) fn cross_entropy(logits: &AnyTensor, labels: &AnyTensor) -> Call {
-    let (scores, found) = (logits.dims(), labels.dims());
-    assert!(
-        scores[..scores.len() - 1] == **found,
-        "cross_entropy: labels of shape {found:?} do not fit scores of shape {scores:?}"
-    );
-    fused("cross_entropy", CrossEntropy::default(), [logits, labels])
+pub(crate) fn huber(prediction: &AnyTensor, target: &AnyTensor, delta: f64, reduce: Reduce) -> Call {
+    assert!(delta > 0.0 && delta.is_finite(), "huber: delta must be finite and above 0, not {delta}");
+    paired("huber", [prediction, target], reduce, move |x, target| huber_terms(x - target, delta))
 }
 
-#[derive(Default)]
-struct CrossEntropy {
-    /// The log-probabilities, and the checked labels.
-    found: OnceLock<(Array, Array)>,
+#[track_caller]
+pub(crate) fn smooth_l1(prediction: &AnyTensor, target: &AnyTensor, beta: f64, reduce: Reduce) -> Call {
+    assert!(beta >= 0.0 && beta.is_finite(), "smooth_l1: beta must be finite and at least 0, not {beta}");
+    paired("smooth_l1", [prediction, target], reduce, move |x, target| {
+        if beta == 0.0 { (x - target).abs() } else { huber_terms(x - target, beta) / beta }
+    })
 }
 
-impl Fused for CrossEntropy {
-    fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
-        let (logits, labels) = (&inputs[0], &inputs[1]);
-        let classes = Array::from_fn([logits.dims()[labels.rank()]].into(), |class| class as f64);
-        let classes = AnyTensor::from(classes.unwrap_or_else(|error| panic!("cross_entropy: {error}")));
-        let labels = labels.cast(DType::F64).reshape(labels.dims().inserted(labels.rank(), 1));
-        cross_entropy_plain(logits, &apply(table::IsEqualTo, [&labels, &classes]).cast(logits.dtype()))
-    }
+#[track_caller]
+pub(crate) fn bce(probabilities: &AnyTensor, target: &AnyTensor, reduce: Reduce) -> Call {
+    paired("bce", [probabilities, target], reduce, |p, target| {
+        let floored = |logarithm: AnyTensor| logarithm.clamp(-100.0, f64::INFINITY);
+        (target - 1.0) * floored((-p).log1p()) - target * floored(p.log())
+    })
+}
 
-    fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        let labels = cpu::checked_indices(inputs[1], inputs[0].dims()[inputs[1].dims().len()], "label")?;
-        let found = (cpu::softmax(inputs[0], Scale::Logarithm)?, labels);
-        let (log_probabilities, labels) = self.found.get_or_init(|| found);
-        cpu::mean_surprise(log_probabilities, labels.values())
+#[track_caller]
+pub(crate) fn bce_logits(logits: &AnyTensor, target: &AnyTensor, weight: Option<&AnyTensor>, reduce: Reduce) -> Call {
+    check_target("bce_logits", logits, target);
+    if let Some(weight) = weight.map(AnyTensor::dims) {
+        let dims = logits.dims();
+        let fits = broadcast("bce_logits", &[dims, weight]) == *dims;
+        assert!(fits, "bce_logits: weights of shape {weight:?} do not fit logits of shape {dims:?}");
     }
+    composed("bce_logits", [logits, target].into_iter().chain(weight), move |inputs| {
+        let (x, target) = (&inputs[0], &inputs[1]);
+        let positive = inputs.get(2).map_or_else(|| target.clone(), |weight| target * weight);
+        reduce.of(weighted(&positive, &(-x).softplus()) + weighted(&(1.0 - target), &x.softplus()))
+    })
+}
 
-    fn run_backward(&self, _: &Saved, cotangent: &Array, _: Wanted) -> Result<Gradients> {
-        let (log_probabilities, labels) = self.found.get().expect("the forward pass ran");
-        let gradient = cpu::mean_surprise_backward(log_probabilities, labels.values(), cotangent)?;
-        Ok([Some(gradient), None].into_iter().collect())
-    }
+#[track_caller]
+pub(crate) fn soft_cross_entropy(logits: &AnyTensor, target: &AnyTensor, reduce: Reduce) -> Call {
+    paired("soft_cross_entropy", [logits, target], reduce, |x, target| {
+        -sum_last(weighted(target, &log_softmax(x, x.rank() - 1).run()))
+    })
+}
+
+#[track_caller]
+pub(crate) fn kl_div(log_probabilities: &AnyTensor, target: &AnyTensor, reduce: Reduce) -> Call {
+    paired("kl_div", [log_probabilities, target], reduce, |x, target| sum_last(weighted(target, &(target.log() - x))))
+}
+
+#[track_caller]
+pub(crate) fn kl_div_log(log_probabilities: &AnyTensor, log_target: &AnyTensor, reduce: Reduce) -> Call {
+    paired("kl_div_log", [log_probabilities, log_target], reduce, |x, log_target| {
+        sum_last(weighted(&log_target.exp(), &(log_target - x)))
+    })
 }

@@ -29,6 +29,7 @@ pub use attention::{Attend, MaskElement, Rotary};
 pub use index::Indexing;
 pub use join::{TensorArray, TensorPair};
 pub use list::TensorList;
+pub use loss::{LabelOptions, Mean, Reduction, Sum, Unreduced};
 pub use pointwise::Map;
 pub use primitive::{Calls, Primitive, linearize};
 pub use recurrent::LstmState;
