@@ -1,6 +1,10 @@
 //! What the test suites share.
 
+use shapegrad::shape::Shape;
+use shapegrad::{Element, Tensor};
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Once;
 
 /// The message that `body` panics with.
 #[track_caller]
@@ -15,4 +19,30 @@ pub fn assert_close<T: Copy + Into<f64>>(found: &[T], expected: &[f64], toleranc
     let found: Vec<f64> = found.iter().map(|&value| value.into()).collect();
     let near = |(&a, &b): (&f64, &f64)| a == b || (b.is_finite() && (a - b).abs() <= tolerance * (1.0 + b.abs()));
     assert!(found.len() == expected.len() && found.iter().zip(expected).all(near), "found {found:?}, not {expected:?}");
+}
+
+/// Asserts that each element is within `1e-6 + 1e-5 * |expected|` of the expected one. A NaN fails.
+#[track_caller]
+pub fn assert_near<S: Shape, E: Element>(found: &Tensor<S, E>, expected: &[f64]) {
+    let found = found.cast::<f64>().to_vec();
+    let near = |(&a, &b): (&f64, &f64)| a == b || (b.is_finite() && (a - b).abs() <= 1e-6 + 1e-5 * b.abs());
+    assert!(found.len() == expected.len() && found.iter().zip(expected).all(near), "found {found:?}, not {expected:?}");
+}
+
+/// The file and the line that `body`'s panic is reported at.
+#[track_caller]
+pub fn panic_line<R>(body: impl FnOnce() -> R) -> (String, u32) {
+    thread_local! {
+        static LAST: Cell<Option<(String, u32)>> = const { Cell::new(None) };
+    }
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let previous = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |info| {
+            LAST.set(info.location().map(|location| (location.file().to_owned(), location.line())));
+            previous(info);
+        }));
+    });
+    panic_message(body);
+    LAST.take().unwrap()
 }

@@ -134,14 +134,19 @@ pub(crate) fn soft_cross_entropy(logits: &AnyTensor, target: &AnyTensor, reduce:
     })
 }
 
+fn divergence(log_probabilities: &AnyTensor, target: &AnyTensor, log_target: &AnyTensor) -> AnyTensor {
+    // Both logarithms are minus infinity at a masked class, so they are weighted before they are subtracted.
+    sum_last(weighted(target, log_target) - weighted(target, log_probabilities))
+}
+
 #[track_caller]
 pub(crate) fn kl_div(log_probabilities: &AnyTensor, target: &AnyTensor, reduce: Reduce) -> Call {
-    paired("kl_div", [log_probabilities, target], reduce, |x, target| sum_last(weighted(target, &(target.log() - x))))
+    paired("kl_div", [log_probabilities, target], reduce, |x, target| divergence(x, target, &target.log()))
 }
 
 #[track_caller]
 pub(crate) fn kl_div_log(log_probabilities: &AnyTensor, log_target: &AnyTensor, reduce: Reduce) -> Call {
     paired("kl_div_log", [log_probabilities, log_target], reduce, |x, log_target| {
-        sum_last(weighted(&log_target.exp(), &(log_target - x)))
+        divergence(x, &log_target.exp(), log_target)
     })
 }

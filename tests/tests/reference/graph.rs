@@ -2,13 +2,13 @@
 
 cases! {
     in f32_and_f64;
-    // same_operand: |x: [3, 5]| x * x + x;
-    // diamond: |x: [3, 5]| (h := x.tanh()).exp() * h.sin() + h;
-    // detach: |x: [3, 5]| x * x.detach();
-    // straight_through: |x: [3, 5]| x + (x.round() - x).detach();
-    // reduce_then_broadcast: |x: [3, 5]| x / x.square().sum(1, keepdim=True).sqrt();
-    // own_transpose: |x: [3, 5]| x @ x.T;
-    // overlapping_slices: |x: [3, 5]| x[:, 1:] * x[:, :-1];
+    same_operand: |x: [3, 5]| x * x + x;
+    diamond: |x: [3, 5]| { let h = x.tanh(); h.exp() * h.sin() + h };
+    detach: |x: [3, 5]| x * x.detach();
+    straight_through: |x: [3, 5]| x + (x.round() - x).detach();
+    reduce_then_broadcast: |x: [3, 5]| x / x.square().sum_keepdim::<1>().sqrt();
+    own_transpose: |x: [3, 5]| x.matmul(&x.t());
+    overlapping_slices: |x: [3, 5]| x.narrow::<1, 1, 4>() * x.narrow::<1, 0, 4>();
     tied_weights: |i: [2, 3] i64, w: [7, 5]| w.embedding(i).tanh().matmul(&w.t());
     // residual_block: |x: [2, 4, 7, 6], w1: [6, 4, 3, 3], w2: [4, 6, 3, 3]| (x + F.conv2d(F.conv2d(x, w1, padding=1).relu(), w2, padding=1)).relu();
     // gradient_penalty: |x: [3, 5], w: [5, 4]| (torch.autograd.grad((x @ w).tanh().sum(), x, create_graph=True)[0].norm(dim=1) - 1).square().mean();

@@ -10,8 +10,9 @@ fn rounded(value: f64, dtype: DType) -> f64 {
 
 /// The number with the fewest digits that rounds to `value`. Rust prints an `f64` with no more than those.
 fn shortest(value: f64, dtype: DType) -> f64 {
-    let candidates = (0..17).filter_map(|decimals| format!("{value:.decimals$e}").parse().ok());
-    candidates.into_iter().find(|&candidate| rounded(candidate, dtype) == value).unwrap_or(value)
+    // A decimal tie can round either way, and at a power of two only the outer way may lead back.
+    let texts = (0..17).flat_map(|decimals| [1.0, 1.0 + f64::EPSILON].map(|nudge| format!("{:.decimals$e}", value * nudge)));
+    texts.filter_map(|text| text.parse().ok()).find(|&candidate| rounded(candidate, dtype) == value).unwrap_or(value)
 }
 
 fn decimals(text: &str) -> usize {
@@ -85,7 +86,11 @@ fn scientific(values: &[f64], dtype: DType, precision: Option<usize>) -> Vec<Str
         _ => decimals(mantissa_and_exponent(&format!("{value:.MOST_DECIMALS$e}")).0.trim_end_matches('0')),
     };
     let precision = precision.unwrap_or_else(|| values.iter().map(needed).max().unwrap_or(0));
-    let texts: Vec<String> = values.iter().map(|value| format!("{value:.precision$e}")).collect();
+    let text = |&value: &f64| match format!("{:e}", shortest(value, dtype)) {
+        short if decimals(&short) == precision => short,
+        _ => format!("{value:.precision$e}"),
+    };
+    let texts: Vec<String> = values.iter().map(text).collect();
     let parts = texts.iter().map(|text| mantissa_and_exponent(text));
     let width = if parts.clone().any(|(_, exponent)| exponent.abs() >= 100) { 4 } else { 3 };
     parts.map(|(mantissa, exponent)| format!("{}e{exponent:+0width$}", with_point(mantissa))).collect()
