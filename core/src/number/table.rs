@@ -126,11 +126,11 @@ macro_rules! pointwise_table {
             [Max 1] max(x, other) -> y = Builtins::max(x, other), [table::share(y, x, other), table::share(y, other, x)];
             /// The smaller, ignoring a NaN. At a tie each gets half the gradient.
             [Min 1] min(x, other) -> y = Builtins::min(x, other), [table::share(y, x, other), table::share(y, other, x)];
-            /// The nearest value from `low` to `high`. At either bound the slope is still 1.
+            /// The nearest value from `low` to `high`. At either bound the slope is 0, as in PyTorch 2.16.
             [Clamp 1 constants] clamp(x, low, high) -> y = x.maximum(low).minimum(high), [
-                x.is_at_least(low) * high.is_at_least(x),
-                low.is_above(x) * high.is_at_least(low),
-                x.maximum(low).is_above(high)
+                x.is_above(low) * high.is_above(x),
+                low.is_at_least(x) * high.is_above(low),
+                x.maximum(low).is_at_least(high)
             ];
             /// The nearest integer at or below.
             [Floor 1 unary] floor(x) -> y = Builtins::floor(x), [R::of(0.0)];
