@@ -27,7 +27,14 @@ mod rules;
 
 mod tensor;
 
+pub mod nn;
+
+pub mod optim;
+
+pub mod data;
+
 pub use adjoint::{Differentiable, Gradient, Inert};
+pub use device::cpu::threads::set_threads;
 pub use device::{DType, Element, Float, Integer, Numeric};
 pub use error::{Error, Result};
 pub use graph::{AnyTensor, detect_nan, no_grad};
@@ -44,6 +51,9 @@ pub mod loss {
 
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
+    pub use crate::data::Dataset;
+    pub use crate::nn::{Buffer, Fill, Init, Linear, LinearOf, Module, Param};
+    pub use crate::optim::{Adam, AdamW, RmsProp, Schedule, Sgd};
     pub use crate::shape::{Const, Dim, Dyn, Ends, Shape, WithLast};
     pub use crate::{Attend, Rotary};
     pub use crate::{
@@ -57,6 +67,7 @@ pub mod prelude {
 pub mod __private {
     pub use crate::adjoint::*;
     pub use crate::graph::Wanted;
+    pub use crate::nn::derived::*;
     pub use crate::number::*;
     pub use crate::tensor::{Calls, Primitive, linearize};
 }

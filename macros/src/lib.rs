@@ -3,6 +3,8 @@
 mod names;
 mod primitive;
 mod signature;
+#[path = "derive/module.rs"]
+mod module;
 
 use proc_macro::TokenStream;
 
@@ -19,4 +21,23 @@ pub fn primitive(_: TokenStream, method: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn companion(_: TokenStream, method: TokenStream) -> TokenStream {
     primitive::rename(method.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Makes a struct of layers a model: it implements `Module`, `Differentiable`, `Init` and `Convert`.
+///
+/// The gradient of `Mlp` is a struct `MlpGradient` with the same fields. A field is a `Param`, a `Buffer`, a module, or
+/// an array, `Vec`, `Option`, `Box` or tuple of those. Numbers, flags, strings and axes are settings, with no gradient.
+///
+/// | On a field | Meaning |
+/// |---|---|
+/// | `#[module(skip)]` | It is a constant of any type, and starts as its `Default`. |
+/// | `#[module(rename = "fc.0")]` | Its part of a dotted name. With `""` it adds none. |
+/// | `#[module(init = 0.1)]` | It starts as this value. A `Param` or `Buffer` takes a `Fill`. |
+/// | `#[module(adjust = Linear::without_bias)]` | Its starting value passes through this function. |
+///
+/// `#[module(custom_init)]` on the struct leaves `Init` to you.
+#[proc_macro_derive(Module, attributes(module))]
+pub fn derive_module(item: TokenStream) -> TokenStream {
+    let input = syn::parse_macro_input!(item as syn::DeriveInput);
+    module::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -1,10 +1,11 @@
 //! The typed tensor: a thin shell that checks shapes and element types, over one erased body.
 
 mod access;
-mod arithmetic;
+pub(crate) mod arithmetic;
 mod attention;
 mod create;
 mod display;
+mod erased;
 mod gradient;
 mod index;
 mod join;

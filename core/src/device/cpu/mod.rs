@@ -16,6 +16,7 @@ mod reduce;
 mod rotary;
 pub(crate) mod simd;
 mod softmax;
+pub(crate) mod step;
 mod strided;
 pub(crate) mod threads;
 

@@ -12,13 +12,24 @@ use std::sync::{Mutex, OnceLock};
 const VARIABLE: &str = "SHAPEGRAD_THREADS";
 const MAX_THREADS: usize = 1024;
 
+static COUNT: OnceLock<usize> = OnceLock::new();
+
+/// Sets how many threads share the work on the CPU, in place of `SHAPEGRAD_THREADS`. Call it before any tensor op.
+///
+/// It is an error if the count is not from 1 to 1024, or if another is already in use.
+pub fn set_threads(count: usize) -> crate::Result<()> {
+    crate::error::ensure!((1..=MAX_THREADS).contains(&count), "the thread count must be from 1 to {MAX_THREADS}, not {count}");
+    let fixed = *COUNT.get_or_init(|| count);
+    crate::error::ensure!(fixed == count, "the thread count is already {fixed}; set it before any tensor op");
+    Ok(())
+}
+
 /// How many threads share the work, the caller included.
 ///
 /// # Panics
 /// If `SHAPEGRAD_THREADS` is set to anything but a count from 1 to 1024.
 #[inline]
 pub(crate) fn count() -> usize {
-    static COUNT: OnceLock<usize> = OnceLock::new();
     *COUNT.get_or_init(|| match std::env::var_os(VARIABLE) {
         Some(text) => parse_count(&text.to_string_lossy()).unwrap_or_else(|message| panic!("{message}")),
         None => std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS),

@@ -1,0 +1,199 @@
+//! The optimisers' updates, each one pass over a parameter, its gradient and its state.
+//!
+//! Running averages of a gradient that has died out decay through the denormals, where a CPU is many times slower.
+//! So values are flushed to zero a little above that range, far below anything that could move a parameter.
+
+use super::math::Lane;
+use super::{chunk_len, simd, threads};
+use crate::Result;
+use crate::device::{Array, with_float};
+
+pub(crate) struct SgdStep {
+    pub rate: f64,
+    pub momentum: f64,
+    pub nesterov: bool,
+    pub weight_decay: f64,
+}
+
+pub(crate) struct AdamStep {
+    /// The learning rate over the first moment's bias correction.
+    pub step_size: f64,
+    /// One over the root of the second moment's bias correction.
+    pub spread: f64,
+    pub betas: (f64, f64),
+    pub eps: f64,
+    /// The decay that joins the gradient.
+    pub weight_decay: f64,
+    /// What the parameter is multiplied by: the decay that does not.
+    pub shrink: f64,
+}
+
+pub(crate) struct RmsPropStep {
+    pub rate: f64,
+    pub alpha: f64,
+    pub eps: f64,
+    pub momentum: f64,
+    pub centered: bool,
+    pub weight_decay: f64,
+}
+
+#[inline(always)]
+fn at_least_or_zero<T: Lane>(x: T, [single, double]: [f64; 2]) -> T {
+    if x.abs() < T::from_f64(if size_of::<T>() == 4 { single } else { double }) { T::ZERO } else { x }
+}
+
+/// Stays normal when multiplied by a learning rate.
+#[inline(always)]
+fn flushed<T: Lane>(x: T) -> T {
+    at_least_or_zero(x, [1e-30, 1e-290])
+}
+
+/// The square of a value, or zero if a thousandth of that would be denormal.
+#[inline(always)]
+fn square<T: Lane>(x: T) -> T {
+    let x = at_least_or_zero(x, [4e-18, 1e-150]);
+    x * x
+}
+
+/// The next running average of squares.
+#[inline(always)]
+fn mean_square<T: Lane>(old: T, gradient: T, keep: T, take: T) -> T {
+    at_least_or_zero(old, [2e-38, 1e-305]) * keep + square(gradient) * take
+}
+
+/// The gradient with weight decay. With none, an infinite parameter does not make it NaN.
+#[inline(always)]
+fn decayed<T: Lane>(gradient: T, param: T, decay: T) -> T {
+    flushed(if decay == T::ZERO { gradient } else { gradient + decay * flushed(param) })
+}
+
+/// `state` is empty, or the momentum buffer.
+pub(crate) fn sgd(param: &mut Array, gradient: &Array, state: &mut [&mut Array], step: &SgdStep) -> Result<()> {
+    with_float!(param.dtype(), T => {
+        let [rate, momentum, decay] = [step.rate, step.momentum, step.weight_decay].map(T::from_f64);
+        let nesterov = step.nesterov;
+        if state.is_empty() {
+            return run(param, gradient, state, #[inline(always)] move |p: T, g, []| (p - rate * decayed(g, p, decay), []));
+        }
+        run(param, gradient, state, #[inline(always)] move |p: T, g, [buffer]| {
+            let g = decayed(g, p, decay);
+            let buffer = flushed(buffer * momentum + g);
+            (p - rate * if nesterov { g + momentum * buffer } else { buffer }, [buffer])
+        })
+    })
+}
+
+/// `state` is the two moments.
+pub(crate) fn adam(param: &mut Array, gradient: &Array, state: &mut [&mut Array], step: &AdamStep) -> Result<()> {
+    let &AdamStep { step_size, spread, betas: (beta1, beta2), eps, weight_decay, shrink } = step;
+    with_float!(param.dtype(), T => {
+        let [step_size, spread, take1, keep2, take2, eps, decay, shrink] =
+            [step_size, spread, 1.0 - beta1, beta2, 1.0 - beta2, eps, weight_decay, shrink].map(T::from_f64);
+        run(param, gradient, state, #[inline(always)] move |p: T, g, [mean, squares]| {
+            let g = decayed(g, p, decay);
+            let (mean, squares) = (flushed(mean + (g - mean) * take1), mean_square(squares, g, keep2, take2));
+            (p * shrink - step_size * mean / (squares.sqrt() * spread + eps), [mean, squares])
+        })
+    })
+}
+
+/// `state` is the mean square, then the mean if centred, then the momentum buffer if there is momentum.
+pub(crate) fn rms_prop(
+    param: &mut Array,
+    gradient: &Array,
+    state: &mut [&mut Array],
+    step: &RmsPropStep,
+) -> Result<()> {
+    with_float!(param.dtype(), T => {
+        let [rate, keep, take, eps, momentum, decay] =
+            [step.rate, step.alpha, 1.0 - step.alpha, step.eps, step.momentum, step.weight_decay].map(T::from_f64);
+        macro_rules! with_state {
+            ($($mean:ident)?; $($buffer:ident)?) => {
+                run(param, gradient, state, #[inline(always)] move |p: T, g, [squares $(, $mean)? $(, $buffer)?]| {
+                    let g = decayed(g, p, decay);
+                    let squares = mean_square(squares, g, keep, take);
+                    $(let $mean = flushed($mean + (g - $mean) * take);)?
+                    // Rounding can take a variance just below zero.
+                    let variance = squares $(- square($mean))?;
+                    let direction = g / (if variance < T::ZERO { T::ZERO } else { variance }.sqrt() + eps);
+                    $(let $buffer = flushed($buffer * momentum + direction);)?
+                    let change = [$($buffer,)? direction][0];
+                    (p - rate * change, [squares $(, $mean)? $(, $buffer)?])
+                })
+            };
+        }
+        match (step.centered, step.momentum > 0.0) {
+            (false, false) => with_state!(;),
+            (false, true) => with_state!(; buffer),
+            (true, false) => with_state!(mean;),
+            (true, true) => with_state!(mean; buffer),
+        }
+    })
+}
+
+/// Applies `update` to each element. It writes in place unless another tensor shares the storage.
+fn run<T: Lane, const N: usize>(
+    param: &mut Array,
+    gradient: &Array,
+    state: &mut [&mut Array],
+    update: impl Fn(T, T, [T; N]) -> (T, [T; N]) + Copy + Sync,
+) -> Result<()> {
+    /// Roughly, in additions.
+    const COST: usize = 8;
+    let copy;
+    let gradient = match gradient.as_slice() {
+        Some(values) => values,
+        None => {
+            copy = gradient.contiguous()?;
+            copy.values()
+        }
+    };
+    param.make_writable()?;
+    state.iter_mut().try_for_each(|array| array.make_writable())?;
+    let state: &mut [&mut Array; N] = state.try_into().expect("the rule names the state that its kernel takes");
+    let (mut param, mut state) = (param.values_mut::<T>(), state.each_mut().map(|array| array.values_mut::<T>()));
+    let part = |(param, gradient, state): (&mut [T], &[T], [&mut [T]; N])| {
+        simd::vectorized(
+            #[inline(always)]
+            move || sweep(param, gradient, state, update),
+        )
+    };
+    let chunk = chunk_len(gradient.len(), COST);
+    if gradient.len() <= chunk {
+        part((param, gradient, state));
+        return Ok(());
+    }
+    let parts = gradient.chunks(chunk).map(|gradient| {
+        let front = ..gradient.len();
+        let sizes = "a parameter, its gradient and its state have one size";
+        let state = state.each_mut().map(|rest| rest.split_off_mut(front).expect(sizes));
+        (param.split_off_mut(front).expect(sizes), gradient, state)
+    });
+    threads::for_each_item(parts.collect(), part);
+    Ok(())
+}
+
+#[inline(always)]
+#[allow(clippy::needless_range_loop)] // Plain indices vectorise, and cost a debug build no calls.
+fn sweep<T: Lane, const N: usize>(
+    param: &mut [T],
+    gradient: &[T],
+    state: [&mut [T]; N],
+    update: impl Fn(T, T, [T; N]) -> (T, [T; N]),
+) {
+    let len = param.len();
+    for k in 0..N {
+        assert!(state[k].len() == len);
+    }
+    assert!(gradient.len() == len);
+    for i in 0..len {
+        let mut own = [T::ZERO; N];
+        for k in 0..N {
+            own[k] = state[k][i];
+        }
+        (param[i], own) = update(param[i], gradient[i], own);
+        for k in 0..N {
+            state[k][i] = own[k];
+        }
+    }
+}

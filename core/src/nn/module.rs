@@ -1,0 +1,246 @@
+//! The trait of everything that holds parameters.
+
+use super::visit::{ParamRef, Part, PartMut, Path, Places, Visit, VisitMut, each_place, place_names};
+use super::{Convert, Converter, Init, Mode, Setup, summary};
+use crate::adjoint::{Differentiable, Gradient, gather, scatter};
+use crate::error::ensure;
+use crate::graph::{AnyTensor, accumulate, no_grad};
+use crate::shape::Sizes;
+use crate::{Error, Result, Rng};
+use std::collections::{HashMap, HashSet};
+
+/// A layer or a model: something that holds [`Param`](super::Param)s and [`Buffer`](super::Buffer)s.
+///
+/// Derive it. Arrays, `Vec`, `Option`, `Box` and tuples of modules are modules too. Parts go by PyTorch's dotted
+/// names, such as `blocks.0.weight`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a module",
+    label = "expected a layer, a `Param`, a `Buffer`, or a struct that derives `Module`",
+    note = "hold a tensor in a `Param` to train it, or in a `Buffer` to keep it as it is",
+    note = "mark any other field `#[module(skip)]`"
+)]
+pub trait Module {
+    #[doc(hidden)]
+    fn visit<'a>(&'a self, path: &Path<'_>, visit: &mut Visit<'a, '_>);
+    #[doc(hidden)]
+    fn visit_mut<'a>(&'a mut self, visit: &mut VisitMut<'a, '_>);
+
+    /// A new model, with PyTorch's default starting values.
+    ///
+    /// # Panics
+    /// If it has a named axis, whose size only [`init_with`](Self::init_with) can give, or does not fit in memory.
+    #[track_caller]
+    fn init(rng: &mut Rng) -> Self
+    where
+        Self: Init,
+    {
+        match Self::init_with((), rng) {
+            Ok(model) => model,
+            Err(error @ Error::Shape(_)) => panic!("init: {error}, to `init_with`"),
+            Err(error) => panic!("init: {error}"),
+        }
+    }
+
+    /// A new model whose named axes have these sizes, such as `(Width(64), Heads(4))`.
+    fn init_with(sizes: impl Sizes, rng: &mut Rng) -> Result<Self>
+    where
+        Self: Init,
+    {
+        Self::build(&mut Setup::new(sizes, rng))
+    }
+
+    /// Each parameter with its name. A tied one is listed once, under its first name.
+    fn named_parameters(&self) -> Vec<(String, AnyTensor)> {
+        let (mut found, mut seen) = (Vec::new(), HashSet::new());
+        each_place(self, |path, param| {
+            if seen.insert(param.holder.id()) {
+                found.push((path.to_string(), param.value.clone()));
+            }
+        });
+        found
+    }
+
+    /// Each buffer's present value with its name.
+    fn named_buffers(&self) -> Vec<(String, AnyTensor)> {
+        let mut found = Vec::new();
+        self.visit(&Path::Root, &mut |path, part| {
+            if let Part::Buffer(cell) = part {
+                found.push((path.to_string(), cell.get()));
+            }
+        });
+        found
+    }
+
+    /// Replaces the values of the parameter or buffer of this name, and of those tied to it.
+    ///
+    /// It is an error if there is none, or if the sizes or the element type differ.
+    #[track_caller]
+    fn set_named(&mut self, name: &str, value: &AnyTensor) -> Result<()> {
+        let fits = |own: &AnyTensor| {
+            let describe = |tensor: &AnyTensor| format!("{:?} of {}", tensor.dims(), tensor.dtype());
+            let (own, given) = (describe(own), describe(value));
+            ensure!(own == given, "`{name}` is {own}, but the value is {given}");
+            Ok(())
+        };
+        let names = place_names(self);
+        if let Some(named) = names.iter().position(|own| own == name) {
+            let mut places = Places::of(self);
+            fits(places.all()[named].value)?;
+            places.change("set_named", |place| place == named, |_, param| param.set(value));
+            return Ok(());
+        }
+        let mut result = None;
+        self.visit(&Path::Root, &mut |path, part| match part {
+            Part::Buffer(cell) if path.to_string() == name => {
+                result = Some(fits(&cell.get()).map(|()| cell.set(value)))
+            }
+            _ => {}
+        });
+        result.unwrap_or_else(|| Err(Error::Invalid(format!("the model has no parameter or buffer named `{name}`"))))
+    }
+
+    /// Replaces each parameter, frozen or not, with `change(name, value)`. A tied one is changed once.
+    ///
+    /// # Panics
+    /// If a new value has other sizes or another element type.
+    #[track_caller]
+    fn update(&mut self, mut change: impl FnMut(&str, &AnyTensor) -> AnyTensor)
+    where
+        Self: Sized,
+    {
+        let mut values = Vec::new();
+        for (name, old) in self.named_parameters() {
+            let new = no_grad(|| change(&name, &old));
+            let (own, given) = ((old.dims(), old.dtype()), (new.dims(), new.dtype()));
+            assert!(own == given, "update: `{name}` is {:?} of {}, not {:?} of {}", own.0, own.1, given.0, given.1);
+            values.push(new);
+        }
+        let mut values = values.iter();
+        Places::of(self).change(
+            "update",
+            |_| true,
+            |_, param| values.next().into_iter().for_each(|new| param.set(new)),
+        );
+    }
+
+    /// The number of elements in all parameters. Tied ones count once.
+    fn parameter_count(&self) -> usize {
+        self.named_parameters().iter().map(|(_, value)| value.numel()).sum()
+    }
+
+    /// A table of each parameter's name, shape and size, with the total.
+    fn summary(&self) -> String {
+        let mut places = Vec::new();
+        each_place(self, |path, param| places.push((path.to_string(), param)));
+        summary::table(&places)
+    }
+
+    /// Puts every layer in this mode.
+    fn set_mode(&mut self, mode: Mode) {
+        self.visit_mut(&mut |part| {
+            if let PartMut::Mode(own) = part {
+                *own = mode;
+            }
+        });
+    }
+
+    /// Puts every layer in [`Mode::Train`].
+    fn train(&mut self) {
+        self.set_mode(Mode::Train);
+    }
+
+    /// Puts every layer in [`Mode::Eval`]. To record no tape as well, use [`no_grad`].
+    fn eval(&mut self) {
+        self.set_mode(Mode::Eval);
+    }
+
+    /// Takes every parameter out of training: no gradient is computed for it, and optimisers skip it.
+    ///
+    /// # Panics
+    /// If one is tied to a parameter outside this module. Use [`freeze_where`](Self::freeze_where) on the whole model.
+    #[track_caller]
+    fn freeze(&mut self) {
+        Places::of(self).change("freeze", |_| true, |_, param| param.set_frozen(true));
+    }
+
+    /// Undoes [`freeze`](Self::freeze).
+    #[track_caller]
+    fn unfreeze(&mut self) {
+        Places::of(self).change("unfreeze", |_| true, |_, param| param.set_frozen(false));
+    }
+
+    /// Freezes each parameter that has a name which `chosen` accepts.
+    #[track_caller]
+    fn freeze_where(&mut self, chosen: impl Fn(&str) -> bool)
+    where
+        Self: Sized,
+    {
+        let names = place_names(self);
+        Places::of(self).change("freeze_where", |place| chosen(&names[place]), |_, param| param.set_frozen(true));
+    }
+
+    /// Forgets the gradients that `backward` has left in the parameters.
+    fn zero_grad(&self) {
+        each_place(self, |_, param| drop(param.holder.take_gradient()));
+    }
+
+    /// Takes the gradients that `backward` has left in the parameters, as the struct that a derived `grad` returns.
+    ///
+    /// The next `backward` starts from zero. A tied parameter's gradient is all in its first place.
+    fn take_grads(&self) -> <Self as Differentiable>::Gradient
+    where
+        Self: Differentiable + Sized,
+    {
+        let (mut adjoint, mut parts) = (self.blank(), crate::graph::Parts::new());
+        each_place(self, |_, param| parts.push(param.holder.take_gradient()));
+        scatter(&mut adjoint, parts);
+        Gradient::from_adjoint(adjoint)
+    }
+
+    /// The gradient of each of the [`named_parameters`](Self::named_parameters). A tied one has the sum of its places'.
+    fn named_grads(&self, grads: &<Self as Differentiable>::Gradient) -> Vec<(String, AnyTensor)>
+    where
+        Self: Differentiable + Sized,
+    {
+        let (mut parts, mut sums) = (gather(&mut grads.clone().into_adjoint()).into_iter(), HashMap::new());
+        let mut order = Vec::new();
+        each_place(self, |path, param| {
+            let sum = sums.entry(param.holder.id()).or_insert_with(|| {
+                order.push((path.to_string(), param));
+                None
+            });
+            parts.next().flatten().into_iter().for_each(|part| accumulate(sum, part));
+        });
+        let mut sum_of = |param: ParamRef<'_>| sums.remove(&param.holder.id())?;
+        order
+            .into_iter()
+            .map(|(name, param)| (name, sum_of(param).unwrap_or_else(|| param.value.zeros_like())))
+            .collect()
+    }
+
+    /// A copy in another float type, as in `model.convert::<Mlp<f64>>()`. It has new parameters, with the same ties.
+    fn convert<Target>(&self) -> Target
+    where
+        Self: Convert<Target> + Sized,
+    {
+        self.convert_with(&mut Converter::default())
+    }
+
+    /// The gradient of a [converted](Self::convert) copy, as this model's own: the way back in mixed precision.
+    ///
+    /// # Panics
+    /// If the gradient is that of a model with other parameters.
+    #[track_caller]
+    fn convert_grads(&self, grads: &impl Gradient) -> <Self as Differentiable>::Gradient
+    where
+        Self: Differentiable + Sized,
+    {
+        let (mut adjoint, mut dtypes) = (self.blank(), Vec::new());
+        each_place(self, |_, param| dtypes.push(param.value.dtype()));
+        let parts = gather(&mut grads.clone().into_adjoint());
+        let (own, given) = (dtypes.len(), parts.len());
+        assert!(own == given, "convert_grads: the model has {own} parameters, but there are {given} gradients");
+        scatter(&mut adjoint, parts.into_iter().zip(dtypes).map(|(part, dtype)| Some(part?.detach().cast(dtype))));
+        Gradient::from_adjoint(adjoint)
+    }
+}

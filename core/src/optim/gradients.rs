@@ -1,0 +1,125 @@
+//! Clipping and scaling a model's gradient. To add two, see [`Gradient::accumulate`].
+
+use super::Range;
+use crate::adjoint::{Adjoint, Differentiable, Gradient, Leaf, scatter};
+use crate::device::{DType, cpu};
+use crate::graph::{AnyTensor, accumulate, no_grad};
+use crate::nn::Module;
+use crate::nn::visit::each_place;
+use smallvec::SmallVec;
+
+/// A constant gradient for each place of a model, or `None` where there is nothing to step.
+pub(super) type Paired = SmallVec<[Option<AnyTensor>; 8]>;
+
+/// Lines a gradient up with its model. A tied parameter has its sum in its first place.
+#[track_caller]
+pub(super) fn paired<M: Module + Differentiable>(action: &str, model: &M, grads: &M::Gradient) -> Paired {
+    let mut parts = Paired::new();
+    grads.clone().into_adjoint().leaves(&mut |leaf| {
+        if let Leaf::Tensor(slot) = leaf {
+            parts.push(slot.sum().map(AnyTensor::detach));
+        }
+    });
+    if let Err(fault) = line_up(model, &mut parts) {
+        panic!("{action}: {fault}; this gradient was taken for another model");
+    }
+    parts
+}
+
+fn line_up(model: &dyn Module, parts: &mut Paired) -> Result<(), String> {
+    let (mut place, mut fault, mut first_places) = (0, None, Vec::<(u64, usize)>::new());
+    each_place(model, |path, param| {
+        place += 1;
+        let Some(part) = parts.get_mut(place - 1) else { return };
+        if let Some(given) = part.as_ref().map(AnyTensor::dims).filter(|given| *given != param.value.dims()) {
+            fault = Some(format!("`{path}` has shape {:?}, but its gradient has shape {given:?}", param.value.dims()));
+        }
+        if param.holder.is_frozen() || fault.is_some() {
+            *part = None;
+        } else if param.holder.is_tied() {
+            match first_places.iter().find(|(id, _)| *id == param.holder.id()) {
+                Some(&(_, first)) => part.take().into_iter().for_each(|part| accumulate(&mut parts[first], part)),
+                None => first_places.push((param.holder.id(), place - 1)),
+            }
+        }
+    });
+    if place != parts.len() {
+        return Err(format!("the model has {place} parameters, but there are {} gradients", parts.len()));
+    }
+    fault.map_or(Ok(()), Err)
+}
+
+fn rebuilt<M: Differentiable>(model: &M, parts: Paired, change: impl Fn(&AnyTensor) -> AnyTensor) -> M::Gradient {
+    let mut adjoint = model.blank();
+    no_grad(|| scatter(&mut adjoint, parts.iter().map(|part| part.as_ref().map(&change))));
+    Gradient::from_adjoint(adjoint)
+}
+
+/// The sum of squares, in `f64` so that a large `f32` gradient does not overflow.
+fn squared_length(tensor: &AnyTensor) -> f64 {
+    fn sum<T: Copy + Into<f64>>(values: &[T]) -> f64 {
+        let mut lanes = [0.0; 16];
+        for chunk in values.chunks(lanes.len()) {
+            lanes.iter_mut().zip(chunk).for_each(|(lane, &value)| *lane += value.into() * value.into());
+        }
+        lanes.iter().sum()
+    }
+    let wide = tensor.cast(tensor.dtype().computed_as());
+    match (wide.dtype(), wide.array()) {
+        (DType::F32, array) => array.as_slice::<f32>().map_or_else(|| sum(&cpu::to_vec::<f32>(array)), sum),
+        (_, array) => array.as_slice::<f64>().map_or_else(|| sum(&cpu::to_vec::<f64>(array)), sum),
+    }
+}
+
+/// Scales a gradient down so that its length over all parameters is at most `max_norm`, and returns its length before.
+///
+/// The model says which parameters are tied, as their gradients add before they are measured. A length that is not
+/// finite is returned with the gradient unchanged: test for it, and skip the step.
+///
+/// # Panics
+/// If `max_norm` is negative or NaN, or the gradient is another model's.
+#[track_caller]
+pub fn clip_grad_norm<M: Module + Differentiable>(model: &M, grads: &mut M::Gradient, max_norm: f64) -> f64 {
+    assert!(max_norm >= 0.0, "clip_grad_norm: the limit must be at least 0, not {max_norm}");
+    let parts = paired("clip_grad_norm", model, grads);
+    let norm = parts.iter().flatten().map(squared_length).fold(0.0, |sum, part| sum + part).sqrt();
+    let factor = max_norm / (norm + 1e-6);
+    if norm.is_finite() && factor < 1.0 {
+        *grads = rebuilt(model, parts, |part| scaled(part, factor));
+    }
+    norm
+}
+
+/// Clamps each element of a gradient to lie between `-limit` and `limit`. Those of tied parameters add first.
+///
+/// # Panics
+/// If `limit` is negative or NaN, or the gradient is another model's.
+#[track_caller]
+pub fn clip_grad_value<M: Module + Differentiable>(model: &M, grads: &mut M::Gradient, limit: f64) {
+    assert!(limit >= 0.0, "clip_grad_value: the limit must be at least 0, not {limit}");
+    *grads = rebuilt(model, paired("clip_grad_value", model, grads), |part| part.clamp(-limit, limit));
+}
+
+/// Multiplies a gradient by a number, as to turn a sum over batches into a mean.
+///
+/// # Panics
+/// If `factor` is negative or not finite.
+#[track_caller]
+pub fn scale_grads<G: Gradient>(grads: &mut G, factor: f64) {
+    Range::NotNegative.check("scale_grads: the factor", factor);
+    let mut adjoint = grads.clone().into_adjoint();
+    adjoint.leaves(&mut |leaf| match leaf {
+        Leaf::Number(number) => *number *= factor,
+        Leaf::Tensor(slot) => {
+            if let Some(part) = slot.sum().map(|part| scaled(part, factor)) {
+                *slot = Some(part).into();
+            }
+        }
+    });
+    *grads = G::from_adjoint(adjoint);
+}
+
+/// A half type could not hold a small factor, so the product is made in `f32`.
+fn scaled(part: &AnyTensor, factor: f64) -> AnyTensor {
+    (part.cast(part.dtype().computed_as()) * factor).cast(part.dtype())
+}

@@ -1,0 +1,39 @@
+//! Optimisers, learning-rate schedules, and what is done to gradients before a step.
+//!
+//! An optimiser takes a model and its gradient struct, whether a derived `grad` made that or
+//! [`take_grads`](crate::nn::Module::take_grads) did.
+
+mod average;
+mod gradients;
+mod optimizer;
+mod rules;
+mod schedule;
+
+pub use average::Average;
+pub use gradients::{clip_grad_norm, clip_grad_value, scale_grads};
+pub use optimizer::{Optimizer, Step, Update};
+pub use rules::{Adam, AdamRule, AdamW, RmsProp, RmsPropRule, Sgd, SgdRule};
+pub use schedule::Schedule;
+
+/// The values that a hyperparameter may take. None takes a NaN.
+#[derive(Clone, Copy)]
+enum Range {
+    NotNegative,
+    Positive,
+    BelowOne,
+    UpToOne,
+}
+
+impl Range {
+    #[track_caller]
+    fn check(self, name: &str, value: f64) -> f64 {
+        let (holds, expected) = match self {
+            Range::NotNegative => (value.is_finite() && value >= 0.0, "finite and at least 0"),
+            Range::Positive => (value.is_finite() && value > 0.0, "finite and above 0"),
+            Range::BelowOne => ((0.0..1.0).contains(&value), "at least 0 and below 1"),
+            Range::UpToOne => ((0.0..=1.0).contains(&value), "from 0 to 1"),
+        };
+        assert!(holds, "{name} must be {expected}, not {value}");
+        value
+    }
+}

@@ -1,0 +1,210 @@
+//! The built-in optimisers. Their formulas, defaults and names of state are PyTorch's.
+
+use super::{Optimizer, Range, Step, Update};
+use crate::Result;
+use crate::device::Array;
+use crate::device::cpu::step::{self, AdamStep, RmsPropStep, SgdStep};
+use crate::graph::AnyTensor;
+use smallvec::SmallVec;
+
+/// Stochastic gradient descent, with optional momentum.
+pub type Sgd = Optimizer<SgdRule>;
+/// Adam (Kingma and Ba, 2015). Weight decay joins the gradient.
+pub type Adam = Optimizer<AdamRule<false>>;
+/// Adam with decoupled weight decay (Loshchilov and Hutter, 2019), which starts at 0.01.
+pub type AdamW = Optimizer<AdamRule<true>>;
+/// RMSprop: each step is divided by the running root mean square of the gradient.
+pub type RmsProp = Optimizer<RmsPropRule>;
+
+/// The settings of [`Sgd`].
+#[derive(Clone, Debug)]
+pub struct SgdRule {
+    momentum: f64,
+    nesterov: bool,
+    weight_decay: f64,
+}
+
+/// The settings of [`Adam`] and [`AdamW`].
+#[derive(Clone, Debug)]
+pub struct AdamRule<const DECOUPLED: bool> {
+    betas: (f64, f64),
+    eps: f64,
+    weight_decay: f64,
+}
+
+/// The settings of [`RmsProp`].
+#[derive(Clone, Debug)]
+pub struct RmsPropRule {
+    alpha: f64,
+    eps: f64,
+    momentum: f64,
+    centered: bool,
+    weight_decay: f64,
+}
+
+macro_rules! settings {
+    ($($(#[$doc:meta])* $name:ident: $range:ident;)*) => {$(
+        $(#[$doc])*
+        #[must_use]
+        #[track_caller]
+        pub fn $name(self, $name: f64) -> Self {
+            Range::$range.check(concat!("`", stringify!($name), "`"), $name);
+            self.with(|rule| rule.$name = $name)
+        }
+    )*};
+}
+
+impl Sgd {
+    /// Plain descent at this learning rate.
+    #[track_caller]
+    pub fn new(learning_rate: f64) -> Self {
+        Optimizer::with_rule(SgdRule { momentum: 0.0, nesterov: false, weight_decay: 0.0 }, learning_rate)
+    }
+
+    settings! {
+        /// Sets the share of the last step's direction that carries over. It starts at 0.
+        momentum: UpToOne;
+        /// Adds this multiple of each parameter to its gradient. It starts at 0.
+        weight_decay: NotNegative;
+    }
+
+    /// Uses Nesterov's form of momentum, with this share.
+    #[must_use]
+    #[track_caller]
+    pub fn nesterov(self, momentum: f64) -> Self {
+        self.momentum(Range::Positive.check("Nesterov momentum", momentum)).with(|rule| rule.nesterov = true)
+    }
+}
+
+impl<const DECOUPLED: bool> Optimizer<AdamRule<DECOUPLED>> {
+    /// Adam or AdamW at this learning rate.
+    #[track_caller]
+    pub fn new(learning_rate: f64) -> Self {
+        let weight_decay = if DECOUPLED { 0.01 } else { 0.0 };
+        Optimizer::with_rule(AdamRule { betas: (0.9, 0.999), eps: 1e-8, weight_decay }, learning_rate)
+    }
+
+    /// Sets how slowly the running means of the gradient and of its square forget. They start at 0.9 and 0.999.
+    #[must_use]
+    #[track_caller]
+    pub fn betas(self, first: f64, second: f64) -> Self {
+        let betas = (Range::BelowOne.check("the first beta", first), Range::BelowOne.check("the second beta", second));
+        self.with(|rule| rule.betas = betas)
+    }
+
+    settings! {
+        /// Sets what is added to the divisor, after bias correction. It starts at 1e-8.
+        eps: Positive;
+        /// Sets the weight decay.
+        weight_decay: NotNegative;
+    }
+}
+
+impl RmsProp {
+    /// RMSprop at this learning rate.
+    #[track_caller]
+    pub fn new(learning_rate: f64) -> Self {
+        let rule = RmsPropRule { alpha: 0.99, eps: 1e-8, momentum: 0.0, centered: false, weight_decay: 0.0 };
+        Optimizer::with_rule(rule, learning_rate)
+    }
+
+    settings! {
+        /// Sets how slowly the running mean square forgets. It starts at 0.99.
+        alpha: BelowOne;
+        /// Sets what is added to the divisor. It starts at 1e-8.
+        eps: Positive;
+        /// Sets the share of the last step's direction that carries over. It starts at 0.
+        momentum: UpToOne;
+        /// Adds this multiple of each parameter to its gradient. It starts at 0.
+        weight_decay: NotNegative;
+    }
+
+    /// Divides by the gradient's running standard deviation instead.
+    #[must_use]
+    #[track_caller]
+    pub fn centered(self) -> Self {
+        self.with(|rule| rule.centered = true)
+    }
+}
+
+type Kernel<S> = fn(&mut Array, &Array, &mut [&mut Array], &S) -> Result<()>;
+
+/// [`Update::update`] is public, so this checks what an [`Optimizer`] would have made sure of.
+fn launch<R: Update, S>(rule: &R, kernel: Kernel<S>, tensors: (&mut AnyTensor, &AnyTensor, &mut [AnyTensor]), step: S) {
+    let (param, grad, state) = tensors;
+    let fits = |other: &AnyTensor| other.dims() == param.dims() && other.dtype() == param.dtype();
+    assert!(
+        matches!(param.dtype(), crate::DType::F32 | crate::DType::F64)
+            && state.len() == rule.state_names().len()
+            && fits(grad)
+            && state.iter().all(fits),
+        "update: expected a parameter of f32 or f64, with a gradient and the state {:?} of the same shape and type",
+        rule.state_names()
+    );
+    let mut state: SmallVec<[_; 3]> = state.iter_mut().map(AnyTensor::array_mut).collect();
+    if let Err(error) = kernel(param.array_mut(), grad.array(), &mut state, &step) {
+        panic!("step: {error}");
+    }
+}
+
+impl Update for SgdRule {
+    fn state_names(&self) -> &[&'static str] {
+        if self.momentum > 0.0 { &["momentum_buffer"] } else { &[] }
+    }
+
+    fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
+        let &SgdRule { momentum, nesterov, weight_decay } = self;
+        let step = SgdStep { rate: step.learning_rate, momentum, nesterov, weight_decay };
+        launch(self, step::sgd, (param, grad, state), step);
+    }
+}
+
+impl<const DECOUPLED: bool> Update for AdamRule<DECOUPLED> {
+    fn state_names(&self) -> &[&'static str] {
+        &["exp_avg", "exp_avg_sq"]
+    }
+
+    fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
+        let &AdamRule { betas, eps, weight_decay } = self;
+        let correction = |beta| 1.0 - power(beta, step.count);
+        let step = AdamStep {
+            step_size: step.learning_rate / correction(betas.0),
+            spread: correction(betas.1).sqrt().recip(),
+            betas,
+            eps,
+            weight_decay: if DECOUPLED { 0.0 } else { weight_decay },
+            shrink: if DECOUPLED { 1.0 - step.learning_rate * weight_decay } else { 1.0 },
+        };
+        launch(self, step::adam, (param, grad, state), step);
+    }
+}
+
+/// A power of a fraction, by squaring. Unlike `powi` it has the same bits everywhere, and stops short of denormals.
+fn power(mut base: f64, mut exponent: u64) -> f64 {
+    let mut result = 1.0;
+    while exponent > 0 {
+        if base < 1e-30 {
+            return 0.0;
+        }
+        result *= if exponent & 1 == 1 { base } else { 1.0 };
+        (base, exponent) = (base * base, exponent >> 1);
+    }
+    result
+}
+
+impl Update for RmsPropRule {
+    fn state_names(&self) -> &[&'static str] {
+        match (self.centered, self.momentum > 0.0) {
+            (false, false) => &["square_avg"],
+            (false, true) => &["square_avg", "momentum_buffer"],
+            (true, false) => &["square_avg", "grad_avg"],
+            (true, true) => &["square_avg", "grad_avg", "momentum_buffer"],
+        }
+    }
+
+    fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
+        let &RmsPropRule { alpha, eps, momentum, centered, weight_decay } = self;
+        let step = RmsPropStep { rate: step.learning_rate, alpha, eps, momentum, centered, weight_decay };
+        launch(self, step::rms_prop, (param, grad, state), step);
+    }
+}
