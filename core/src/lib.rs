@@ -41,6 +41,7 @@ pub use graph::{AnyTensor, detect_nan, no_grad};
 pub use half::{bf16, f16};
 pub use number::{Dual, Real};
 pub use random::Rng;
+pub use rules::Interpolation;
 pub use tensor::{Attend, LstmState, MaskElement, Rotary};
 pub use tensor::{Indexing, Map, Scalar, Tensor, TensorArray, TensorList, TensorOrNumber, TensorPair};
 
@@ -54,11 +55,11 @@ pub mod prelude {
     pub use crate::data::Dataset;
     pub use crate::nn::{Buffer, Fill, Init, Linear, LinearOf, Module, Param};
     pub use crate::optim::{Adam, AdamW, RmsProp, Schedule, Sgd};
-    pub use crate::shape::{Const, Dim, Dyn, Ends, Shape, WithLast};
+    pub use crate::shape::{Const, Dim, Dyn, Ends, Halves, Shape, Strided, Window, WithLast};
     pub use crate::{Attend, Rotary};
     pub use crate::{
-        Differentiable, Float, Gradient, Indexing, Map, Real, Rng, Scalar, Tensor, TensorArray, TensorList, TensorPair,
-        axes, axis, dims, no_grad, shape,
+        Differentiable, Float, Gradient, Indexing, Interpolation, Map, Real, Rng, Scalar, Tensor, TensorArray,
+        TensorList, TensorPair, axes, axis, dims, no_grad, shape,
     };
 }
 

@@ -1,10 +1,10 @@
 //! The procedural macros of shapegrad. They parse, check and emit; the calculus is all in the library.
 
+#[path = "derive/module.rs"]
+mod module;
 mod names;
 mod primitive;
 mod signature;
-#[path = "derive/module.rs"]
-mod module;
 
 use proc_macro::TokenStream;
 

@@ -5,9 +5,11 @@ mod array;
 pub(crate) mod cpu;
 mod dtype;
 mod layout;
+mod window;
 
 pub use array::Array;
 pub use dtype::{DType, Element, Float, Integer, Numeric, Stored};
 pub(crate) use dtype::{with_element, with_float, with_number, with_type, with_width};
 pub use layout::Dims;
 pub(crate) use layout::{Layout, MAX_RANK};
+pub(crate) use window::{Cells, Convolution, Resampling, Role, Sweep, Windows};

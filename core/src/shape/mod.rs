@@ -8,11 +8,13 @@ mod arithmetic;
 mod attention;
 mod axes;
 mod broadcast;
+mod channels;
 pub(crate) mod check;
 mod diagnostic;
 mod dim;
 mod error;
 mod formula;
+mod groups;
 mod index;
 mod join;
 mod macros;
@@ -22,16 +24,22 @@ mod rearrange;
 mod reduce;
 mod resize;
 mod sizes;
+mod slide;
+mod slide_arithmetic;
 mod table;
 mod target;
 mod text;
 mod tuple;
+mod window;
+pub(crate) mod window_check;
 
 pub use attention::{Attends, Masks};
 pub use axes::{Axis, Ends, Insert, WithLast};
 pub use broadcast::{Broadcast, Expand};
+pub use channels::{Images, ImagesOf, Signals, SignalsOf, Spatial};
 pub use dim::{Const, Dim, Dyn, One, Per, SumOf, Times};
 pub use error::ShapeError;
+pub use groups::{Groups, InGroups};
 pub use index::{Aligned, Diagonal, IndexList};
 pub use join::{Chunk, Concat, ConcatAs};
 pub use macros::{axes, axis, dims, shape};
@@ -42,8 +50,11 @@ pub use rearrange::{At, Flatten, Permute, Slice, Squeeze, Transpose};
 pub use reduce::Axes;
 pub use resize::{Pad, Repeat};
 pub use sizes::Sizes;
+pub use slide::{Halves, Pooled, Resized, Scaled, Slid1d, Slid2d, Slide, Spread, Spread1d, Spread2d, Strided};
 pub use target::{Labels, SameShape};
 pub use tuple::Shape;
+pub(crate) use window::WindowSpec;
+pub use window::{CeilMode, KernelOf, OutputPadding, Window, Window1d, Window2d};
 // The compiler drops a type's path only under a name that no other crate exports, and `core` has a `Const` too.
 /// [`Const`], under the name that compiler messages give it.
 #[doc(no_inline)]

@@ -63,7 +63,9 @@ struct Page<'a> {
 
 impl Page<'_> {
     fn block(&mut self, axis: usize) {
-        let Some(inner_axes) = self.dims.len().checked_sub(axis + 1) else { return self.text.extend(self.words.next()) };
+        let Some(inner_axes) = self.dims.len().checked_sub(axis + 1) else {
+            return self.text.extend(self.words.next());
+        };
         self.text.push('[');
         let indent = " ".repeat(last_line(&self.text));
         for (position, entry) in shown(self.dims, axis).into_iter().enumerate() {

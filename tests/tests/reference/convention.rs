@@ -11,7 +11,7 @@ cases! {
     maximum_tie: |a: [5], b: [5]| a.maximum(b);
     max_tie: |x: [3, 5]| x.max_axis::<1>();
     argmax_tie: |x: [3, 5]| x.argmax::<1>();
-    // max_pool2d_tie: |x: [2, 4, 7, 6]| F.max_pool2d(x, 2);
+    max_pool2d_tie: |x: [2, 4, 7, 6]| x.max_pool2d::<2>();
     pow_zero_base: |a: [5], b: [5]| a.pow(b);
     attention_row_all_masked: |q: [2, 3, 5, 4], k: [2, 3, 7, 4], v: [2, 3, 7, 6], m: [5, 7] bool|
         q.masked_attention(k, v, m, Attend::ALL);

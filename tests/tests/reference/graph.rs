@@ -1,5 +1,7 @@
 //! Graphs that fork, join and detach.
 
+use shapegrad::prelude::*;
+
 cases! {
     in f32_and_f64;
     same_operand: |x: [3, 5]| x * x + x;
@@ -10,6 +12,6 @@ cases! {
     own_transpose: |x: [3, 5]| x.matmul(&x.t());
     overlapping_slices: |x: [3, 5]| x.narrow::<1, 1, 4>() * x.narrow::<1, 0, 4>();
     tied_weights: |i: [2, 3] i64, w: [7, 5]| w.embedding(i).tanh().matmul(&w.t());
-    // residual_block: |x: [2, 4, 7, 6], w1: [6, 4, 3, 3], w2: [4, 6, 3, 3]| (x + F.conv2d(F.conv2d(x, w1, padding=1).relu(), w2, padding=1)).relu();
+    residual_block: |x: [2, 4, 7, 6], w1: [6, 4, 3, 3], w2: [4, 6, 3, 3]| (x + x.conv2d(w1, None, Window::<3, 1, 1>).relu().conv2d(w2, None, Window::<3, 1, 1>)).relu();
     // gradient_penalty: |x: [3, 5], w: [5, 4]| (torch.autograd.grad((x @ w).tanh().sum(), x, create_graph=True)[0].norm(dim=1) - 1).square().mean();
 }

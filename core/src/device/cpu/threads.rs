@@ -18,7 +18,10 @@ static COUNT: OnceLock<usize> = OnceLock::new();
 ///
 /// It is an error if the count is not from 1 to 1024, or if another is already in use.
 pub fn set_threads(count: usize) -> crate::Result<()> {
-    crate::error::ensure!((1..=MAX_THREADS).contains(&count), "the thread count must be from 1 to {MAX_THREADS}, not {count}");
+    crate::error::ensure!(
+        (1..=MAX_THREADS).contains(&count),
+        "the thread count must be from 1 to {MAX_THREADS}, not {count}"
+    );
     let fixed = *COUNT.get_or_init(|| count);
     crate::error::ensure!(fixed == count, "the thread count is already {fixed}; set it before any tensor op");
     Ok(())

@@ -11,7 +11,8 @@ fn rounded(value: f64, dtype: DType) -> f64 {
 /// The number with the fewest digits that rounds to `value`. Rust prints an `f64` with no more than those.
 fn shortest(value: f64, dtype: DType) -> f64 {
     // A decimal tie can round either way, and at a power of two only the outer way may lead back.
-    let texts = (0..17).flat_map(|decimals| [1.0, 1.0 + f64::EPSILON].map(|nudge| format!("{:.decimals$e}", value * nudge)));
+    let texts =
+        (0..17).flat_map(|decimals| [1.0, 1.0 + f64::EPSILON].map(|nudge| format!("{:.decimals$e}", value * nudge)));
     texts.filter_map(|text| text.parse().ok()).find(|&candidate| rounded(candidate, dtype) == value).unwrap_or(value)
 }
 

@@ -4,7 +4,10 @@ use crate::rules::{LabelTreatment, Reduce};
 use crate::shape::Shape;
 
 /// What becomes of a loss's terms: [`Mean`], [`Sum`] or [`Unreduced`]. It decides the result's shape.
-#[diagnostic::on_unimplemented(message = "`{Self}` is not a reduction", label = "expected `Mean`, `Sum` or `Unreduced`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a reduction",
+    label = "expected `Mean`, `Sum` or `Unreduced`"
+)]
 pub trait Reduction: Sealed + Copy {
     /// The shape of the loss, when its terms have shape `S`.
     type Out<S: Shape>: Shape;

@@ -6,6 +6,7 @@
 
 mod dots;
 mod general;
+pub(super) mod indirect;
 mod pack;
 mod split;
 #[cfg(test)]

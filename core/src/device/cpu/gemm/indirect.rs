@@ -1,0 +1,198 @@
+//! A product that finds its operands through tables of offsets, so that convolution need not unfold its image.
+
+use super::super::math::Lane;
+use super::super::simd::{self, Path};
+use super::pack::pack;
+use super::tile::{TILE_ROWS, TILE_VECTORS};
+use super::vector::Vector;
+use super::{Gemm, Mat};
+use std::ops::Range;
+
+/// Calls a function with the vector type of this thread's path.
+macro_rules! with_vector {
+    ($lane:ty, $function:ident($($argument:expr),*)) => {
+        match simd::path() {
+            Path::Baseline => $function::<<$lane>::Baseline>($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx2 => $function::<<$lane>::Avx2>($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            Path::Avx512 => $function::<<$lane>::Avx512>($($argument),*),
+        }
+    };
+}
+
+/// The numbers in one vector.
+pub(crate) fn lanes<T: Gemm>() -> usize {
+    fn of<V: Vector>() -> usize {
+        V::LANES
+    }
+    with_vector!(T, of())
+}
+
+/// The columns that one tile computes.
+pub(crate) fn tile_width<T: Gemm>() -> usize {
+    TILE_VECTORS * lanes::<T>()
+}
+
+/// Cuts `rows` into the runs that one tile computes.
+#[inline]
+pub(crate) fn tile_rows(mut rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    std::iter::from_fn(move || {
+        // One row alone cannot keep the multipliers busy, so 7 and 8 are cut near the middle.
+        let count = match rows.len() {
+            0 => return None,
+            1 | 2 => 1,
+            3 => 3,
+            4 | 5 | 7 | 8 => 4,
+            _ => TILE_ROWS,
+        };
+        rows.start += count;
+        Some(rows.start - count..rows.start)
+    })
+}
+
+/// Copies `from` into `to` with contiguous rows, `stride` apart. Zeros pad each row to a whole number of vectors.
+pub(crate) fn pack_rows<T: Gemm>(from: Mat<T>, to: &mut [T], stride: usize) {
+    // SAFETY: each path proves that the CPU has the instructions of its vectors.
+    unsafe { with_vector!(T, pack(&from, to, stride)) };
+}
+
+/// For each term of a sum, an offset into the left operand and one into the right.
+pub(crate) struct Terms {
+    offsets: Vec<[u32; 2]>,
+    /// The largest of each.
+    reach: [usize; 2],
+}
+
+impl Terms {
+    /// `None` if an offset is past `u32::MAX`.
+    pub(crate) fn new(terms: impl Iterator<Item = [usize; 2]>) -> Option<Terms> {
+        let (mut offsets, mut reach) = (Vec::with_capacity(terms.size_hint().0), [0; 2]);
+        for [left, right] in terms {
+            reach = [reach[0].max(left), reach[1].max(right)];
+            offsets.push([left.try_into().ok()?, right.try_into().ok()?]);
+        }
+        Some(Terms { offsets, reach })
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.offsets.len()
+    }
+}
+
+/// What each sum starts from.
+#[derive(Clone, Copy)]
+pub(crate) enum Start<'a, T> {
+    Zero,
+    /// One value for each row.
+    Bias(&'a [T]),
+    /// What the output holds.
+    Output,
+}
+
+/// Cell `(i, j)` is the sum of `left[rows[i] + l] * right[r + j]` over the first `depth` of the terms `[l, r]`.
+pub(crate) struct Indirect<'a, T> {
+    pub left: &'a [T],
+    pub rows: &'a [usize],
+    pub right: &'a [T],
+    /// A whole number of vectors.
+    pub columns: usize,
+    pub terms: &'a Terms,
+    pub depth: usize,
+    pub start: Start<'a, T>,
+}
+
+impl<T: Gemm> Indirect<'_, T> {
+    /// Writes the product in row-major order, on this thread. Panics if an offset is outside its operand.
+    pub(crate) fn write(&self, out: &mut [T]) {
+        let [left_reach, right_reach] = self.terms.reach;
+        assert!(self.rows.iter().all(|row| row.saturating_add(left_reach) < self.left.len()));
+        assert!(right_reach.saturating_add(self.columns) <= self.right.len());
+        assert!(self.columns.is_multiple_of(lanes::<T>()) && self.rows.len().saturating_mul(self.columns) <= out.len());
+        // SAFETY: each path proves that the CPU has the instructions of its vectors, and the rest is asserted.
+        unsafe { with_vector!(T, multiply(self, out.as_mut_ptr())) }
+    }
+}
+
+/// # Safety
+/// The CPU must have `V`'s instructions, and the assertions of [`Indirect::write`] must hold.
+unsafe fn multiply<V: Vector>(product: &Indirect<V::Lane>, out: *mut V::Lane) {
+    for rows in tile_rows(0..product.rows.len()) {
+        // SAFETY: the caller's promises, and each arm takes as many rows as the run has.
+        unsafe {
+            match rows.len() {
+                1 => strip::<V, 1>(product, rows.start, out),
+                3 => strip::<V, 3>(product, rows.start, out),
+                4 => strip::<V, 4>(product, rows.start, out),
+                _ => strip::<V, TILE_ROWS>(product, rows.start, out),
+            }
+        }
+    }
+}
+
+/// # Safety
+/// As for [`multiply`]. `ROWS` rows from `top` on must be in the product.
+#[inline(always)]
+unsafe fn strip<V: Vector, const ROWS: usize>(product: &Indirect<V::Lane>, top: usize, out: *mut V::Lane) {
+    // SAFETY: the caller's promises, and each tile ends within the columns, which are whole vectors.
+    unsafe {
+        V::compiled(
+            #[inline(always)]
+            || {
+                let mut column = 0;
+                while column + TILE_VECTORS * V::LANES <= product.columns {
+                    tile::<V, ROWS, TILE_VECTORS>(product, top, column, out);
+                    column += TILE_VECTORS * V::LANES;
+                }
+                if column < product.columns {
+                    tile::<V, ROWS, 1>(product, top, column, out);
+                }
+            },
+        );
+    }
+}
+
+/// # Safety
+/// As for [`strip`]. `VECTORS` vectors from `column` on must be in the product.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "the indices also place the pointers")]
+unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
+    product: &Indirect<V::Lane>,
+    top: usize,
+    column: usize,
+    out: *mut V::Lane,
+) {
+    let &Indirect { left, rows, right, columns, terms, depth, start } = product;
+    // SAFETY: no offset exceeds its reach, which the caller has checked against each operand and the output.
+    unsafe {
+        let mut sums = [[V::splat(Lane::ZERO); VECTORS]; ROWS];
+        let mut lefts = [left.as_ptr(); ROWS];
+        for row in 0..ROWS {
+            lefts[row] = lefts[row].add(rows[top + row]);
+            if let Start::Bias(bias) = start {
+                sums[row] = [V::splat(bias[top + row]); VECTORS];
+            }
+        }
+
+        let right = right.as_ptr().add(column);
+        for &[left_offset, right_offset] in &terms.offsets[..depth] {
+            let mut factors = [V::splat(Lane::ZERO); VECTORS];
+            for vector in 0..VECTORS {
+                factors[vector] = V::load(right.add(right_offset as usize + vector * V::LANES));
+            }
+            for row in 0..ROWS {
+                let value = V::splat(*lefts[row].add(left_offset as usize));
+                for vector in 0..VECTORS {
+                    sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
+                }
+            }
+        }
+
+        for row in 0..ROWS {
+            for vector in 0..VECTORS {
+                let (sum, to) = (sums[row][vector], out.add((top + row) * columns + column + vector * V::LANES));
+                if let Start::Output = start { sum.add(V::load(to)).store(to) } else { sum.store(to) }
+            }
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Convolution and its transpose.
+//!
+//! The sum of `output * conv(input, weight)` is linear in each of its three tensors. Its gradient with respect to any
+//! one is a kernel of the other two, so the three kernels are each other's derivatives.
+
+use super::window::{Sliding, with_rank};
+use crate::Result;
+use crate::device::{Array, Convolution, Dims, Role, cpu};
+use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
+
+/// `[N, C, ..]` with a weight `[O, C / groups, ..]` gives `[N, O, ..]`.
+#[track_caller]
+pub(crate) fn conv(
+    sliding: Sliding,
+    x: &AnyTensor,
+    weight: &AnyTensor,
+    bias: Option<&AnyTensor>,
+    groups: usize,
+) -> Call {
+    let [channels, outputs, inputs] = [x.dims()[1], weight.dims()[0], weight.dims()[1]];
+    if groups == 0 || inputs.checked_mul(groups) != Some(channels) || !outputs.is_multiple_of(groups) {
+        channels_differ(sliding.name, x, weight, groups);
+    }
+    let sizes =
+        Convolution { batch: x.dims()[0], groups, inputs, outputs: outputs / groups, axes: sliding.over(x.dims()) };
+    Conv { sizes, rank: x.rank(), operands: [Role::Input, Role::Weight], result: Role::Output }.call(
+        sliding.name,
+        x,
+        weight,
+        bias,
+    )
+}
+
+/// `[N, C, ..]` with a weight `[C, O / groups, ..]` gives `[N, O, ..]`.
+#[track_caller]
+pub(crate) fn conv_transpose(
+    sliding: Sliding,
+    x: &AnyTensor,
+    weight: &AnyTensor,
+    bias: Option<&AnyTensor>,
+    groups: usize,
+) -> Call {
+    let [channels, outputs, inputs] = [x.dims()[1], weight.dims()[0], weight.dims()[1]];
+    if groups == 0 || inputs.checked_mul(groups).is_none() || channels != outputs || !outputs.is_multiple_of(groups) {
+        channels_differ(sliding.name, x, weight, groups);
+    }
+    let sizes =
+        Convolution { batch: x.dims()[0], groups, inputs, outputs: outputs / groups, axes: sliding.under(x.dims()) };
+    Conv { sizes, rank: x.rank(), operands: [Role::Output, Role::Weight], result: Role::Input }.call(
+        sliding.name,
+        x,
+        weight,
+        bias,
+    )
+}
+
+#[cold]
+#[track_caller]
+fn channels_differ(name: &str, x: &AnyTensor, weight: &AnyTensor, groups: usize) -> ! {
+    let split = if groups == 1 { String::new() } else { format!(" in {groups} groups") };
+    panic!("{name}: the channels of shape {:?} do not fit a weight of shape {:?}{split}", x.dims(), weight.dims())
+}
+
+/// One of the three kernels, plus a bias on each channel if there is a third operand.
+#[derive(Clone, Copy)]
+struct Conv {
+    sizes: Convolution,
+    rank: usize,
+    operands: [Role; 2],
+    result: Role,
+}
+
+impl Conv {
+    #[track_caller]
+    fn call(self, name: &'static str, left: &AnyTensor, right: &AnyTensor, bias: Option<&AnyTensor>) -> Call {
+        if let Some(bias) = bias.filter(|bias| bias.dims()[0] != self.dims()[1]) {
+            panic!("{name}: a bias of shape {:?} does not fit an output of shape {:?}", bias.dims(), self.dims());
+        }
+        Call::new(name, self, [left, right].into_iter().chain(bias))
+    }
+
+    fn dims(&self) -> Dims {
+        with_rank(self.sizes.sizes(self.result), self.rank)
+    }
+
+    /// The sizes at which a bias broadcasts against the result.
+    fn bias_dims(&self) -> Dims {
+        Dims::filled(self.rank - 1, 1).with(0, self.dims()[1])
+    }
+}
+
+impl Op for Conv {
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        let in_order = self.operands[0] < self.operands[1];
+        let operands = if in_order { [inputs[0], inputs[1]] } else { [inputs[1], inputs[0]] };
+        cpu::convolve(&self.sizes, self.result, operands, inputs.get(2).copied())?.into_reshaped(self.dims())
+    }
+
+    fn keeps(&self, wanted: Wanted) -> Keeps {
+        Keeps { inputs: Wanted::from_flags([wanted.has(1), wanted.has(0)]), output: false }
+    }
+
+    fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
+        wanted.each(saved.inputs.len(), |side| {
+            if side == 2 {
+                return cotangent.clone().sum_to(&self.bias_dims()).reshape([self.dims()[1]]);
+            }
+            let gradient =
+                Conv { operands: [self.result, self.operands[1 - side]], result: self.operands[side], ..*self };
+            gradient.call("conv_gradient", &cotangent, saved.input(1 - side), None).run()
+        })
+    }
+
+    fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
+        let again = |left, right| self.call("conv_tangent", left, right, None).run();
+        let terms = [
+            tangents[0].as_ref().map(|left| again(left, saved.input(1))),
+            tangents[1].as_ref().map(|right| again(saved.input(0), right)),
+            tangents.get(2).and_then(Option::as_ref).map(|bias| bias.reshape(self.bias_dims()).expand(self.dims())),
+        ];
+        let mut sum = None;
+        terms.into_iter().flatten().for_each(|term| accumulate(&mut sum, term));
+        sum
+    }
+}

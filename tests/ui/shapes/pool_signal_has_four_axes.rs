@@ -1,0 +1,6 @@
+use shapegrad::prelude::*;
+
+fn main() {
+    let x = Tensor::<shape![8, 3, 28, 28]>::zeros();
+    x.max_pool1d::<2>();
+}
