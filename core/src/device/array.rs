@@ -1,7 +1,8 @@
 //! Elements in storage, seen through a layout. It knows nothing of gradients.
 
 use super::cpu::{self, Buffer};
-use super::{DType, Dims, Element, Layout, Stored, with_element};
+use super::storage::Storage;
+use super::{DType, Dims, Element, Layout, Patch, Stored, with_element};
 use crate::{Error, Result};
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -9,7 +10,7 @@ use std::sync::Arc;
 /// A strided view of shared storage. Storage changes only while one array alone holds it.
 #[derive(Clone)]
 pub struct Array {
-    buffer: Arc<Buffer>,
+    shared: Arc<Storage>,
     layout: Layout,
     dtype: DType,
 }
@@ -17,11 +18,26 @@ pub struct Array {
 impl Array {
     /// A row-major array of arbitrary values, for a kernel to overwrite.
     pub(crate) fn stale(dtype: DType, dims: Dims) -> Result<Array> {
+        Array::allocate(dtype, dims, Storage::Ready)
+    }
+
+    /// Zeros around a part. They are written only if something reads them.
+    pub(crate) fn zeros_around(patch: Patch) -> Result<Array> {
+        Array::allocate(patch.part.dtype, patch.dims, |buffer| Storage::zeros_around(buffer, patch))
+    }
+
+    /// The part that [`zeros_around`](Self::zeros_around) was given, while this is the whole of that array, unread.
+    pub(crate) fn patch(&self) -> Option<Patch> {
+        self.shared.patch().filter(|patch| patch.dims.count() == self.dims().count() && self.layout.is_contiguous())
+    }
+
+    #[inline]
+    fn allocate(dtype: DType, dims: Dims, storage: impl FnOnce(Buffer) -> Storage) -> Result<Array> {
         let refuse = |cause| Error::Allocation { sizes: dims.to_vec(), cause };
         let bytes = dims.checked_count().and_then(|count| count.checked_mul(dtype.size()));
         let bytes = bytes.ok_or_else(|| refuse("its size overflows"))?;
         let buffer = Buffer::new(bytes).ok_or_else(|| refuse("out of memory"))?;
-        Ok(Array { buffer: Arc::new(buffer), layout: Layout::row_major(dims), dtype })
+        Ok(Array { shared: Arc::new(storage(buffer)), layout: Layout::row_major(dims), dtype })
     }
 
     /// Element `i`, in row-major order, is `element(i)`. They are made in that order.
@@ -55,7 +71,7 @@ impl Array {
 
     /// The same storage through another layout. Kernels check bounds, so a wrong layout panics at worst.
     pub(crate) fn view(&self, layout: Layout) -> Array {
-        Array { buffer: self.buffer.clone(), layout, dtype: self.dtype }
+        Array { shared: self.shared.clone(), layout, dtype: self.dtype }
     }
 
     /// A view where strides allow one, and a copy otherwise.
@@ -89,7 +105,7 @@ impl Array {
     #[inline]
     pub(crate) fn storage<T: Pod>(&self) -> &[T] {
         debug_assert_eq!(size_of::<T>(), self.dtype.size());
-        self.buffer.values()
+        self.shared.buffer().values()
     }
 
     /// The elements in row-major order, if they lie that way.
@@ -109,7 +125,7 @@ impl Array {
 
     /// Whether [`values_mut`](Self::values_mut) may be called.
     pub(crate) fn is_writable(&self) -> bool {
-        Arc::strong_count(&self.buffer) == 1 && self.layout.is_contiguous()
+        Arc::strong_count(&self.shared) == 1 && self.layout.is_contiguous()
     }
 
     /// Moves to storage of its own unless it has that already, so a value that another tensor saved never changes.
@@ -125,7 +141,7 @@ impl Array {
     pub(crate) fn values_mut<T: Pod>(&mut self) -> &mut [T] {
         debug_assert!(size_of::<T>() == self.dtype.size() && self.layout.is_contiguous());
         let count = self.dims().count();
-        let buffer = Arc::get_mut(&mut self.buffer).expect("the array was made writable");
+        let buffer = Arc::get_mut(&mut self.shared).expect("the array was made writable").buffer_mut();
         if count == 0 { &mut [] } else { &mut buffer.values_mut()[self.layout.offset..][..count] }
     }
 

@@ -5,6 +5,7 @@ mod array;
 pub(crate) mod cpu;
 mod dtype;
 mod layout;
+mod storage;
 mod window;
 
 pub use array::Array;
@@ -12,4 +13,5 @@ pub use dtype::{DType, Element, Float, Integer, Numeric, Stored};
 pub(crate) use dtype::{with_element, with_float, with_number, with_type, with_width};
 pub use layout::Dims;
 pub(crate) use layout::{Layout, MAX_RANK};
+pub(crate) use storage::Patch;
 pub(crate) use window::{Cells, Convolution, Resampling, Role, Sweep, Windows};

@@ -2,7 +2,7 @@
 
 use super::{Linear, linear};
 use crate::Result;
-use crate::device::{Array, DType, Dims, cpu};
+use crate::device::{Array, DType, Dims, Patch, cpu};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Saved};
 
@@ -125,9 +125,8 @@ pub(crate) fn unslice(x: &AnyTensor, span: Span, size: usize) -> Call {
     impl Linear for Unslice {
         const ONLY_MOVES: bool = true;
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
-            let mut padded = Array::full(inputs[0].dtype(), inputs[0].dims().with(self.0.axis, self.1), 0.0)?;
-            cpu::write_slice(&mut padded, inputs[0], self.0.axis, self.0.start, self.0.step);
-            Ok(padded)
+            let (Span { axis, start, step, .. }, part) = (self.0, inputs[0].clone());
+            Array::zeros_around(Patch { dims: part.dims().with(axis, self.1), part, axis, start, step })
         }
         fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
             slice(&cotangent, self.0).run()

@@ -3,7 +3,7 @@
 //! Broadcast and strided operands are gathered a tile at a time, so each op compiles one loop and no more.
 
 use super::math::Lane;
-use super::strided::{Reader, TILE};
+use super::strided::{Reader, TILE, copy, for_each_run};
 use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::{Array, Dims, with_float};
@@ -25,6 +25,16 @@ pub(crate) fn for_each_element<T: Pod + Sync, U: Pod + Send>(
     body: Loop<T, U>,
 ) {
     let count = dims.count();
+    // A tile holds too few rows to read a transposed operand well, so that is copied first, memory permitting.
+    let is_transposed = |input: &Array| Reader::<T>::new(input, *input.dims()).is_transposed();
+    if count > 8 * TILE
+        && let Some(index) = inputs.iter().position(|input| is_transposed(input))
+        && let Ok(copied) = copy(inputs[index])
+    {
+        let mut inputs: Few<_> = inputs.into();
+        inputs[index] = &copied;
+        return for_each_element(dims, &inputs, outputs, cost, body);
+    }
     let chunk = chunk_len(count, cost);
     let mut outputs: Few<_> = outputs.iter_mut().map(|output| output.as_mut().map(Array::values_mut)).collect();
     if count <= chunk {
@@ -89,6 +99,13 @@ pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
         });
     }
     sum.make_writable()?;
+    if let Some(patch) = part.patch() {
+        let part = patch.part.contiguous()?;
+        with_float!(sum.dtype(), T => for_each_run(sum.values_mut::<T>(), &patch, |position, run| {
+            run.iter_mut().zip(&part.values::<T>()[position..]).for_each(|(sum, &part)| *sum += part);
+        }));
+        return Ok(());
+    }
     let part = part.contiguous()?;
     with_float!(sum.dtype(), T => run::<T>(sum.values_mut(), part.values()));
     Ok(())

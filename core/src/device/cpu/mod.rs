@@ -39,6 +39,7 @@ pub(crate) use reduce::{Reduction, position_of, reduce};
 pub(crate) use resample::resample;
 pub(crate) use rotary::Rotation;
 pub(crate) use softmax::{Scale, mean_surprise, mean_surprise_backward, softmax, softmax_backward};
+pub(super) use strided::write_among_zeros;
 pub(crate) use strided::{cast, concat, copy, to_vec, write_slice};
 
 /// How many of `items` one task takes, when each costs as much as `cost` additions. Small work stays on one thread.

@@ -4,6 +4,7 @@ use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::{Array, DType, Dims, with_number};
 use bytemuck::Pod;
+use std::cmp::Reverse;
 
 /// How the elements along an axis become one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,11 +71,24 @@ pub(crate) fn fold_row<T: Copy>(row: &[T], identity: T, combine: impl Fn(T, T) -
     }
     let quarter: [T; 8] =
         std::array::from_fn(|i| combine(combine(lanes[i], lanes[i + 8]), combine(lanes[i + 16], lanes[i + 24])));
-    quarter.into_iter().fold(total, combine)
+    // If LLVM sees this serial tail, it shapes the loop above to suit it, which then runs at a quarter of the speed.
+    std::hint::black_box(quarter).into_iter().fold(total, combine)
 }
 
 /// Reduces the given axes, which are in ascending order, and keeps each with size 1.
 pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Result<Array> {
+    if !array.layout().is_contiguous() {
+        // A permuted array is reduced as it lies, and only the result is permuted back.
+        let mut order: Dims = (0..array.dims().len()).collect();
+        order.sort_by_key(|&axis| Reverse(array.layout().strides[axis]));
+        let stored = array.layout().permuted(&order);
+        if stored.is_contiguous() {
+            let stored_axes: Dims = (0..order.len()).filter(|&axis| axes.contains(&order[axis])).collect();
+            let (result, mut back) = (reduce(&array.view(stored), &stored_axes, reduction)?, order);
+            order.iter().enumerate().for_each(|(to, &from)| back[from] = to);
+            return result.view(result.layout().permuted(&back)).contiguous();
+        }
+    }
     let dims = *array.dims();
     let kept = axes.iter().fold(dims, |kept, &axis| kept.with(axis, 1));
     // Each run of neighbouring axes is one pass. The last goes first, as its elements lie closest.

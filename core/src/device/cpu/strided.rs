@@ -1,12 +1,17 @@
 //! Reading any view in row-major order, and the copies built on that.
 
-use super::{chunk_len, threads};
+use super::{Buffer, chunk_len, simd, threads};
 use crate::Result;
-use crate::device::{Array, DType, Dims, Element, Layout, Stored, with_element, with_width};
-use bytemuck::Pod;
+use crate::device::{Array, DType, Dims, Element, Layout, Patch, Stored, with_element, with_width};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use half::slice::HalfFloatSliceExt;
+use half::{bf16, f16};
 
 /// The elements that a kernel handles at a time when it cannot read an operand in place.
 pub(crate) const TILE: usize = 512;
+
+/// The side of the squares in which a transposed view is read: a cache line of `f32`.
+const BAND: usize = 16;
 
 /// A view, broadcast to some sizes, that hands out runs of its elements.
 #[derive(Clone, Copy)]
@@ -25,6 +30,11 @@ impl<'a, T: Pod> Reader<'a, T> {
         *self.layout.strides == [0]
     }
 
+    /// Whether it is the columns that lie side by side, so that rows are best read a band at a time.
+    pub fn is_transposed(&self) -> bool {
+        matches!((&*self.layout.dims, &*self.layout.strides), ([.., (BAND..), (BAND..)], [.., 1, (2..)]))
+    }
+
     /// The elements from `start`, if they lie side by side.
     pub fn borrow(&self, start: usize, len: usize) -> Option<&'a [T]> {
         (*self.layout.strides == [1]).then(|| &self.storage[self.layout.offset + start..][..len])
@@ -40,14 +50,27 @@ impl<'a, T: Pod> Reader<'a, T> {
         let mut position = self.layout.position(&index);
         let (column, outer) = index.split_last_mut().expect("a coalesced layout has an axis");
         let (width, stride) = (dims[outer.len()], strides[outer.len()]);
+        let is_transposed = self.is_transposed();
         while !out.is_empty() {
-            let (run, rest) = out.split_at_mut((width - *column).min(out.len()));
-            let source = &self.storage[position..][..=(run.len() - 1) * stride];
-            match stride {
-                0 => run.fill(source[0]),
-                1 => run.copy_from_slice(source),
-                _ => run.iter_mut().zip(source.chunks(stride)).for_each(|(slot, values)| *slot = values[0]),
-            }
+            let takes_band = is_transposed && *column == 0 && out.len() >= BAND * width;
+            let rest = match outer.last_mut() {
+                Some(row) if takes_band && *row + BAND <= dims[dims.len() - 2] => {
+                    let (band, rest) = out.split_at_mut(BAND * width);
+                    read_band(&self.storage[position..], stride, band);
+                    (*row, position) = (*row + BAND - 1, position + BAND - 1);
+                    rest
+                }
+                _ => {
+                    let (run, rest) = out.split_at_mut((width - *column).min(out.len()));
+                    let source = &self.storage[position..][..=(run.len() - 1) * stride];
+                    match stride {
+                        0 => run.fill(source[0]),
+                        1 => run.copy_from_slice(source),
+                        _ => run.iter_mut().zip(source.chunks(stride)).for_each(|(slot, values)| *slot = values[0]),
+                    }
+                    rest
+                }
+            };
             position -= std::mem::take(column) * stride;
             for (axis, i) in outer.iter_mut().enumerate().rev() {
                 (*i, position) = (*i + 1, position + strides[axis]);
@@ -57,6 +80,23 @@ impl<'a, T: Pod> Reader<'a, T> {
                 position -= std::mem::take(i) * strides[axis];
             }
             out = rest;
+        }
+    }
+}
+
+/// Fills [`BAND`] rows from columns that are each contiguous and lie `stride` apart. There are at least as many columns.
+#[inline(never)]
+fn read_band<T: Pod>(source: &[T], stride: usize, out: &mut [T]) {
+    let width = out.len() / BAND;
+    for first in (0..width).step_by(BAND) {
+        // The last square may overlap the one before.
+        let first = first.min(width - BAND);
+        let mut square = [[T::zeroed(); BAND]; BAND];
+        for (column, values) in square.iter_mut().enumerate() {
+            values.copy_from_slice(&source[(first + column) * stride..][..BAND]);
+        }
+        for row in 0..BAND {
+            out[row * width + first..][..BAND].iter_mut().zip(&square).for_each(|(slot, column)| *slot = column[row]);
         }
     }
 }
@@ -84,13 +124,25 @@ pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
     if array.dtype() == dtype {
         return Ok(array.clone());
     }
-    let convert: fn(&[u8], &mut [u8]) = with_element!(array.dtype(), From => with_element!(dtype, To => {
-        |from, to| convert::<From, To>(bytemuck::cast_slice(from), bytemuck::cast_slice_mut(to))
-    }));
+    // Every op on half floats makes the first three conversions, so they have vector code.
+    let convert: fn(&[u8], &mut [u8]) = match (array.dtype(), dtype) {
+        (DType::F16, DType::F32) => |from, to| cast_slice::<_, f16>(from).convert_to_f32_slice(cast_slice_mut(to)),
+        (DType::F32, DType::F16) => |from, to| cast_slice_mut::<_, f16>(to).convert_from_f32_slice(cast_slice(from)),
+        (DType::F32, DType::BF16) => |from, to| {
+            let pairs = cast_slice_mut::<_, bf16>(to).iter_mut().zip(cast_slice::<_, f32>(from));
+            simd::vectorized(
+                #[inline(always)]
+                || pairs.for_each(|(slot, &value)| *slot = bf16::from_f32(value)),
+            )
+        },
+        (from, to) => with_element!(from, From => with_element!(to, To => {
+            |from, to| convert::<From, To>(cast_slice(from), cast_slice_mut(to))
+        })),
+    };
     let (array, mut result) = (array.contiguous()?, Array::stale(dtype, *array.dims())?);
     let chunk = chunk_len(array.dims().count(), 1);
-    let from: &[u8] = with_width!(array.dtype(), T => bytemuck::cast_slice::<T, _>(array.values()));
-    let to: &mut [u8] = with_width!(dtype, T => bytemuck::cast_slice_mut::<T, _>(result.values_mut()));
+    let from: &[u8] = with_width!(array.dtype(), T => cast_slice::<T, _>(array.values()));
+    let to: &mut [u8] = with_width!(dtype, T => cast_slice_mut::<T, _>(result.values_mut()));
     threads::for_each_chunk(to, chunk * dtype.size(), |i, part| {
         let width = array.dtype().size();
         convert(&from[i * chunk * width..][..part.len() / dtype.size() * width], part);
@@ -111,19 +163,33 @@ pub(crate) fn concat(parts: &[Array], axis: usize, dims: Dims) -> Result<Array> 
 
 /// Overwrites the entries `start`, `start + step`, .. of an axis of a writable array.
 pub(crate) fn write_slice(target: &mut Array, part: &Array, axis: usize, start: usize, step: usize) {
+    let patch = Patch { part: part.clone(), dims: *target.dims(), axis, start, step };
+    with_width!(target.dtype(), T => write_patch::<T>(target.values_mut(), &patch));
+}
+
+pub(in crate::device) fn write_among_zeros(target: &mut Buffer, patch: &Patch) {
+    target.values_mut::<u8>().fill(0);
+    with_width!(patch.part.dtype(), T => write_patch::<T>(target.values_mut(), patch));
+}
+
+fn write_patch<T: Pod>(target: &mut [T], patch: &Patch) {
+    let reader = Reader::new(&patch.part, *patch.part.dims());
+    for_each_run(target, patch, |position, run| reader.read(position, run));
+}
+
+/// Visits each contiguous run of `target` that a patch covers, with the position in the part at which it starts.
+pub(super) fn for_each_run<T>(target: &mut [T], patch: &Patch, mut visit: impl FnMut(usize, &mut [T])) {
+    let Patch { ref part, dims, axis, start, step } = *patch;
     if part.dims().count() == 0 {
         return;
     }
-    let ((_, size, inner), len) = (target.dims().around(axis), part.dims()[axis]);
+    let ((_, size, inner), len) = (dims.around(axis), part.dims()[axis]);
     let (runs, run) = if step == 1 { (1, len * inner) } else { (len, inner) };
-    with_width!(target.dtype(), T => {
-        let reader = Reader::<T>::new(part, *part.dims());
-        for (outer, block) in target.values_mut().chunks_exact_mut(size * inner).enumerate() {
-            for i in 0..runs {
-                reader.read((outer * runs + i) * run, &mut block[(start + i * step) * inner..][..run]);
-            }
+    for (outer, block) in target.chunks_exact_mut(size * inner).enumerate() {
+        for i in 0..runs {
+            visit((outer * runs + i) * run, &mut block[(start + i * step) * inner..][..run]);
         }
-    });
+    }
 }
 
 /// The elements in row-major order.

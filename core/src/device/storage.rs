@@ -1,0 +1,77 @@
+//! What arrays share: their values, or the promise of them.
+//!
+//! The gradient of a slice is zeros around one part. Most are only added to a sum, which needs the part alone, so the
+//! zeros are not written until they are read. The gradients of `T` slices then cost one pass over the tensor, not `T`.
+
+use super::cpu::{self, Buffer};
+use super::{Array, Dims};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+pub(super) enum Storage {
+    Ready(Buffer),
+    Deferred(Box<Deferred>),
+}
+
+pub(super) struct Deferred {
+    /// The memory is taken at the start, so that reading cannot fail.
+    unwritten: Mutex<Option<(Buffer, Patch)>>,
+    written: OnceLock<Buffer>,
+}
+
+/// The entries `start`, `start + step`, .. of an axis of a row-major array of sizes `dims`.
+#[derive(Clone)]
+pub(crate) struct Patch {
+    pub part: Array,
+    pub dims: Dims,
+    pub axis: usize,
+    pub start: usize,
+    pub step: usize,
+}
+
+impl Deferred {
+    fn unwritten(&self) -> MutexGuard<'_, Option<(Buffer, Patch)>> {
+        self.unwritten.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[cold]
+    fn buffer(&self) -> &Buffer {
+        self.written.get_or_init(|| {
+            let (mut buffer, patch) = self.unwritten().take().expect("the values are written once");
+            cpu::write_among_zeros(&mut buffer, &patch);
+            buffer
+        })
+    }
+}
+
+impl Storage {
+    pub fn zeros_around(buffer: Buffer, patch: Patch) -> Storage {
+        Storage::Deferred(Box::new(Deferred { unwritten: Mutex::new(Some((buffer, patch))), written: OnceLock::new() }))
+    }
+
+    /// The one part that is not zero, if the values have not been written yet.
+    pub fn patch(&self) -> Option<Patch> {
+        match self {
+            Storage::Ready(_) => None,
+            Storage::Deferred(deferred) => deferred.unwritten().as_ref().map(|(_, patch)| patch.clone()),
+        }
+    }
+
+    #[inline]
+    pub fn buffer(&self) -> &Buffer {
+        match self {
+            Storage::Ready(buffer) => buffer,
+            Storage::Deferred(deferred) => deferred.buffer(),
+        }
+    }
+
+    #[inline]
+    pub fn buffer_mut(&mut self) -> &mut Buffer {
+        match self {
+            Storage::Ready(buffer) => buffer,
+            Storage::Deferred(deferred) => {
+                deferred.buffer();
+                deferred.written.get_mut().expect("the values were just written")
+            }
+        }
+    }
+}
