@@ -58,7 +58,9 @@ pub(crate) fn logsumexp(x: &AnyTensor, over: Over) -> Call {
         let top = extreme(&x.detach(), over.keeping(), Reduction::Max).run();
         let is_finite = top.abs().compare(Comparison::Less, &top.scalar_like(f64::INFINITY));
         let shift = top.choose(&is_finite, &top.scalar_like(0.0));
-        (x - &shift).exp().sum(over).log() + shift.reshape(over.result(x.dims()))
+        let (total, zero) = ((x - &shift).exp().sum(over), x.scalar_like(0.0));
+        // Choosing a constant 0 stops the logarithm's infinite slope there.
+        total.choose(&total.compare(Comparison::Unequal, &zero), &zero).log() + shift.reshape(over.result(x.dims()))
     })
 }
 
