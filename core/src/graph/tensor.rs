@@ -100,7 +100,7 @@ impl AnyTensor {
     }
 
     #[inline]
-    pub(super) fn is_off_tape(&self) -> bool {
+    pub(crate) fn is_off_tape(&self) -> bool {
         self.plain().2.off_tape
     }
 

@@ -3,11 +3,10 @@
 use super::{Linear, linear};
 use crate::Result;
 use crate::device::{Array, cpu};
-use crate::graph::{AnyTensor, Call, Saved, replay};
+use crate::graph::{AnyTensor, Call, Saved};
 
-/// `fresh_key` is not called when `checkpoint` runs this again: the first run's key is used.
 #[track_caller]
-pub(crate) fn dropout(x: &AnyTensor, probability: f64, fresh_key: impl FnOnce() -> u64) -> Call {
+pub(crate) fn dropout(x: &AnyTensor, probability: f64, key: u64) -> Call {
     #[derive(Clone)]
     struct Dropout(f64, u64);
     impl Linear for Dropout {
@@ -19,7 +18,6 @@ pub(crate) fn dropout(x: &AnyTensor, probability: f64, fresh_key: impl FnOnce() 
         }
     }
     check_probability(probability);
-    let key = if probability == 0.0 { 0 } else { replay::draw(fresh_key) };
     linear("dropout", Dropout(probability, key), [x])
 }
 

@@ -1,6 +1,8 @@
 //! The shapes of attention.
 
 use super::diagnostic::{Same, report_whole};
+use super::formula::Formula;
+use super::text::Text;
 use super::tuple::Sealed;
 use super::{Dim, Expand, One, Shape};
 
@@ -68,3 +70,11 @@ pub trait Masks<Scores>: Shape {}
 
 #[diagnostic::do_not_recommend]
 impl<M: Shape + Expand<Scores>, Scores> Masks<Scores> for M {}
+
+/// A build-time check that a cache of this shape can grow along its last axis but one.
+pub(crate) const fn grows(shape: &[Formula]) -> Option<Text> {
+    if let [.., Formula::Named { .. }, _] = shape {
+        return None;
+    }
+    Some(Text::new("a cache of shape ").shape(shape).text(" cannot grow: its last axis but one must be a name or `Dyn`"))
+}

@@ -33,6 +33,7 @@ mod tuple;
 mod window;
 pub(crate) mod window_check;
 
+pub(crate) use attention::grows;
 pub use attention::{Attends, Masks};
 pub use axes::{Axis, Ends, Insert, WithLast};
 pub use broadcast::{Broadcast, Expand};

@@ -2,6 +2,7 @@
 
 use super::Tensor;
 use crate::device::Float;
+use crate::graph::replay;
 use crate::shape::check::enforce;
 use crate::shape::{Axis, Const, Dim, EndsWith, Shape, splits};
 use crate::{Rng, rules};
@@ -128,6 +129,6 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     /// If the probability is not from 0 to 1.
     #[primitive]
     pub fn dropout(&self, #[constant] probability: f64, rng: &mut Rng) -> Self {
-        rules::dropout(&self.raw, probability, || rng.bits())
+        rules::dropout(&self.raw, probability, replay::draw(|| rng.bits()))
     }
 }
