@@ -53,6 +53,10 @@ pub mod loss {
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
     pub use crate::data::Dataset;
+    pub use crate::nn::{
+        BatchNorm1d, BatchNorm2d, BatchNormOf, Dropout, Embedding, EmbeddingOf, GroupNorm, GroupNormOf, Gru, GruOf,
+        KvCache, LayerNorm, LayerNormOf, Lstm, LstmOf, MultiheadAttention, MultiheadAttentionOf, RmsNorm, RmsNormOf,
+    };
     pub use crate::nn::{Buffer, Fill, Init, Linear, LinearOf, Module, Param};
     pub use crate::optim::{Adam, AdamW, RmsProp, Schedule, Sgd};
     pub use crate::shape::{Const, Dim, Dyn, Ends, Halves, Shape, Strided, Window, WithLast};

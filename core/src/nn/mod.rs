@@ -2,23 +2,37 @@
 //!
 //! A model is a struct of layers that derives [`Module`]. What it learns is held in [`Param`]s.
 
+mod attention;
+mod batch_norm;
+mod cache;
 mod containers;
 mod convert;
+mod dropout;
+mod embedding;
 mod identity;
 mod init;
 mod linear;
 mod module;
+mod norm;
 mod param;
+mod recurrent;
 mod state;
 mod summary;
 #[allow(missing_docs)] // It is public only to generated code.
 pub(crate) mod visit;
 
+pub use attention::{MultiheadAttention, MultiheadAttentionOf};
+pub use batch_norm::{BatchNorm, BatchNorm1d, BatchNorm2d, BatchNormOf};
+pub use cache::KvCache;
 pub use convert::Convert;
+pub use dropout::Dropout;
+pub use embedding::{Embedding, EmbeddingOf};
 pub use init::{Fill, Init, Setup};
 pub use linear::{Linear, LinearOf};
 pub use module::Module;
+pub use norm::{GroupNorm, GroupNormOf, LayerNorm, LayerNormOf, RmsNorm, RmsNormOf};
 pub use param::Param;
+pub use recurrent::{Gru, GruOf, Lstm, LstmOf};
 pub use shapegrad_macros::Module;
 pub use state::{Buffer, Mode, RandomStream};
 

@@ -43,6 +43,10 @@ pub(crate) type Gradients = SmallVec<[Option<Array>; 3]>;
 
 #[track_caller]
 pub(crate) fn fused<'a>(name: &'static str, op: impl Fused, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
+    #[cfg(test)]
+    if super::oracle::PLAIN.get() {
+        return composed(name, inputs, move |inputs| op.plain(inputs));
+    }
     Call::new(name, FusedOp(op), inputs)
 }
 

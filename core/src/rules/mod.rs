@@ -18,6 +18,8 @@ mod mask;
 mod matmul;
 mod norm;
 mod operators;
+#[cfg(test)]
+mod oracle;
 mod order;
 mod pad;
 mod pointwise;

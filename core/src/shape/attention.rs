@@ -76,5 +76,7 @@ pub(crate) const fn grows(shape: &[Formula]) -> Option<Text> {
     if let [.., Formula::Named { .. }, _] = shape {
         return None;
     }
-    Some(Text::new("a cache of shape ").shape(shape).text(" cannot grow: its last axis but one must be a name or `Dyn`"))
+    Some(
+        Text::new("a cache of shape ").shape(shape).text(" cannot grow: its last axis but one must be a name or `Dyn`"),
+    )
 }

@@ -1,0 +1,103 @@
+//! Batch norm, with its running statistics.
+
+use super::norm::EPS;
+use super::{Buffer, Fill, Mode, Module, Param};
+use crate::Tensor;
+use crate::device::Float;
+use crate::rules;
+use crate::shape::{Channels, Const, Dim, Shape};
+use shapegrad_macros::primitive;
+
+/// Batch norm of `C` channels, at any rank.
+pub type BatchNorm<const C: usize, E = f32> = BatchNormOf<Const<C>, E>;
+/// [`BatchNorm`] by PyTorch's name for inputs `[batch, C]` and `[batch, C, length]`.
+pub type BatchNorm1d<const C: usize, E = f32> = BatchNorm<C, E>;
+/// [`BatchNorm`] by PyTorch's name for inputs `[batch, C, height, width]`.
+pub type BatchNorm2d<const C: usize, E = f32> = BatchNorm<C, E>;
+
+/// Normalises each channel of `[batch, C, ..]` over all other axes, then scales and shifts it.
+///
+/// In training mode it uses the batch's mean and variance, and moves its running ones towards them. In evaluation
+/// mode it uses the running ones.
+#[derive(Clone, Debug, Module)]
+pub struct BatchNormOf<C: Dim, E: Float = f32> {
+    /// The scale of each channel, which starts at 1.
+    #[module(init = Fill::Ones)]
+    pub weight: Option<Param<(C,), E>>,
+    /// The shift of each channel, which starts at 0.
+    #[module(init = Fill::Zeros)]
+    pub bias: Option<Param<(C,), E>>,
+    /// The moving average of each channel's mean, which starts at 0.
+    #[module(init = Fill::Zeros)]
+    pub running_mean: Buffer<(C,), E>,
+    /// The moving average of each channel's unbiased variance, which starts at 1.
+    #[module(init = Fill::Ones)]
+    pub running_var: Buffer<(C,), E>,
+    /// How many batches it has seen in training mode.
+    #[module(init = Fill::Zeros)]
+    pub num_batches_tracked: Buffer<(), i64>,
+    /// The share of the way that the running values move with each batch. It starts at 0.1.
+    #[module(init = 0.1)]
+    pub momentum: f64,
+    /// What is added to the variance. It starts at 1e-5.
+    #[module(init = EPS)]
+    pub eps: f64,
+    /// Whether it is training.
+    pub mode: Mode,
+}
+
+impl<C: Dim, E: Float> BatchNormOf<C, E> {
+    /// The same layer with no weight and no bias.
+    #[must_use]
+    pub fn without_affine(self) -> Self {
+        BatchNormOf { weight: None, bias: None, ..self }
+    }
+
+    /// The same layer with another momentum.
+    #[must_use]
+    pub fn with_momentum(self, momentum: f64) -> Self {
+        BatchNormOf { momentum, ..self }
+    }
+
+    /// The same layer with another `eps`.
+    #[must_use]
+    pub fn with_eps(self, eps: f64) -> Self {
+        BatchNormOf { eps, ..self }
+    }
+}
+
+// #[differentiable]
+impl<C: Dim, E: Float> BatchNormOf<C, E> {
+    /// Normalises each channel.
+    ///
+    /// # Panics
+    /// In training mode, if there is just one value per channel. The running values do not change then.
+    #[track_caller]
+    pub fn forward<S: Channels<C>>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
+        x.normalised_as(self.weight.as_deref(), self.bias.as_deref(), self)
+    }
+}
+
+impl<S: Shape, E: Float> Tensor<S, E> {
+    /// The weight and the bias come apart from the layer, whose state and settings have no gradient.
+    #[primitive]
+    fn normalised_as<C: Dim>(
+        &self,
+        weight: Option<&Tensor<(C,), E>>,
+        bias: Option<&Tensor<(C,), E>>,
+        #[constant] layer: &BatchNormOf<C, E>,
+    ) -> Self {
+        let (mean, variance) = (layer.running_mean.get().raw, layer.running_var.get().raw);
+        let affine = [weight, bias].map(|part| part.map(|part| &part.raw));
+        if layer.mode.is_training() {
+            let (call, [mean, variance]) =
+                rules::batch_norm_train(&self.raw, [&mean, &variance], affine, layer.momentum, layer.eps);
+            layer.running_mean.set(&Tensor::from_raw(mean));
+            layer.running_var.set(&Tensor::from_raw(variance));
+            layer.num_batches_tracked.set(&Tensor::full(layer.num_batches_tracked.get().item().saturating_add(1)));
+            call
+        } else {
+            rules::batch_norm(&self.raw, [&mean, &variance], affine, layer.eps)
+        }
+    }
+}

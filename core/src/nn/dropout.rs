@@ -1,0 +1,62 @@
+//! The dropout layer.
+
+use super::{Mode, Module, RandomStream};
+use crate::device::Float;
+use crate::shape::Shape;
+use crate::{Rng, Tensor, rules};
+use shapegrad_macros::primitive;
+
+/// In training mode, zeroes each element with some probability and scales up the rest. In evaluation mode it does
+/// nothing.
+///
+/// In a derived model, set the probability with `#[module(adjust = |layer| layer.with_probability(0.1))]`.
+#[derive(Clone, Debug, Module)]
+pub struct Dropout {
+    /// The chance that an element is zeroed. It starts at 0.5.
+    #[module(init = 0.5)]
+    pub probability: f64,
+    /// Whether it is training.
+    pub mode: Mode,
+    stream: RandomStream,
+}
+
+impl Dropout {
+    /// A layer whose masks all follow from what it takes from `rng` now.
+    ///
+    /// # Panics
+    /// If the probability is not from 0 to 1.
+    #[track_caller]
+    pub fn new(probability: f64, rng: &mut Rng) -> Dropout {
+        Dropout::init(rng).with_probability(probability)
+    }
+
+    /// The same layer with another probability.
+    ///
+    /// # Panics
+    /// If it is not from 0 to 1.
+    #[must_use]
+    #[track_caller]
+    pub fn with_probability(self, probability: f64) -> Dropout {
+        rules::check_probability(probability);
+        Dropout { probability, ..self }
+    }
+}
+
+// #[differentiable]
+impl Dropout {
+    /// Applies a new mask. The shape stays.
+    #[track_caller]
+    pub fn forward<S: Shape, E: Float>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
+        x.dropped_by(self)
+    }
+}
+
+impl<S: Shape, E: Float> Tensor<S, E> {
+    #[primitive]
+    fn dropped_by(&self, #[constant] layer: &Dropout) -> Self {
+        match layer.mode {
+            Mode::Train => rules::dropout(&self.raw, layer.probability, layer.stream.next_seed()),
+            Mode::Eval => rules::reshape(&self.raw, *self.raw.dims()).named("dropout"),
+        }
+    }
+}
