@@ -1,10 +1,13 @@
 //! The gradient of a convolution's weight.
 //!
 //! Here the sums run over positions, so vectors run along a panel of output channels, and each tap of each input
-//! channel is a row. The batch is cut into shares that the sizes and the thread count fix, and the shares are added
+//! channel is a row. A group with too few channels for a panel, as in a depthwise convolution, takes dot products.
+//!
+//! The batch is cut into shares that the sizes and the thread count fix, and the shares are added
 //! in order, so the result does not depend on which thread took which.
 
 use super::super::gemm::indirect::{Indirect, Start, Terms, lanes, pack_rows, tile_width};
+use super::super::gemm::overlay::add_overlays;
 use super::super::gemm::{Gemm, Mat};
 use super::super::{chunk_len, threads};
 use super::canvas::{Canvas, Patch, Side};
@@ -15,6 +18,9 @@ use std::ops::Range;
 
 /// A panel of this many positions stays in the first-level cache.
 const MOST_POSITIONS: usize = 256;
+/// A group with this many output channels at most takes dot products, over this many positions at most.
+const FEW_CHANNELS: usize = 2;
+const MOST_DOTTED: usize = 2048;
 /// The elements that all shares' sums may take. A larger weight is cut among the tasks instead.
 const SHARED_ELEMENTS: usize = 1 << 19;
 
@@ -62,10 +68,14 @@ pub(super) fn gradient<T: Gemm + Element>(
 impl Plan<'_> {
     fn new<T: Gemm>(sizes: &Convolution) -> Result<Plan<'_>> {
         let sides = sizes.axes.map(|axis| Side::new(axis.input, axis.output, axis.stride, axis.taps()));
-        let canvas = Canvas::new::<T>(sides, sizes.inputs, MOST_POSITIONS)?;
+        let width = match sizes.outputs {
+            ..=FEW_CHANNELS => 1,
+            outputs if outputs <= lanes::<T>() => lanes::<T>(),
+            _ => tile_width::<T>(),
+        };
+        let canvas = Canvas::new::<T>(sides, sizes.inputs, if width == 1 { MOST_DOTTED } else { MOST_POSITIONS })?;
         let (patches, [rows, columns]) = (canvas.patches(), canvas.patch);
-        let stack = if patches.len() == 1 { (MOST_POSITIONS / (rows * columns)).min(sizes.batch) } else { 1 };
-        let width = if sizes.outputs <= lanes::<T>() { lanes::<T>() } else { tile_width::<T>() };
+        let stack = if patches.len() == 1 { (MOST_POSITIONS / (rows * columns)).clamp(1, sizes.batch) } else { 1 };
 
         let [height, breadth] = sizes.axes.map(|axis| axis.kernel);
         let tap = |index: usize| canvas.offset(index / (height * breadth), [index / breadth % height, index % breadth]);
@@ -98,21 +108,31 @@ impl Plan<'_> {
             let images = first_image..sizes.batch.min(first_image + self.stack);
             let (first_position, positions) =
                 (patch[0].start * columns.output + patch[1].start, patch[0].len() * patch[1].len());
-            let start = if block == blocks.start { Start::Zero } else { Start::Output };
 
             for (panel, sums) in (first_panel..).zip(sums.chunks_exact_mut(self.taps.len() * width)) {
                 let (group, channel) = (panel / self.panels, panel % self.panels * width);
+                if block == blocks.start {
+                    sums.fill(T::ZERO);
+                }
                 for (slot, image) in images.clone().map(|image| image * sizes.groups + group).enumerate() {
+                    let cells = &mut cells[slot * canvas.len..];
                     if panel == first_panel || channel == 0 {
-                        canvas.fill(&mut cells[slot * canvas.len..], &input[image * image_len..][..image_len], patch);
+                        canvas.fill(cells, &input[image * image_len..][..image_len], patch);
                     }
                     let from = &output[(image * sizes.outputs + channel) * plane + first_position..];
-                    let from = Mat::new(from, positions, (sizes.outputs - channel).min(*width), 1, plane);
-                    pack_rows(from, &mut packed[slot * positions * width..], *width);
+                    if *width == 1 {
+                        let from = Mat::new(from, patch[0].len(), patch[1].len(), columns.output, 1);
+                        add_overlays(from, cells, canvas.pitch, &self.taps, sums);
+                    } else {
+                        let from = Mat::new(from, positions, (sizes.outputs - channel).min(*width), 1, plane);
+                        pack_rows(from, &mut packed[slot * positions * width..], *width);
+                    }
                 }
-                let depth = images.len() * positions;
-                Indirect { left: cells, rows: &self.taps, right: packed, columns: *width, terms, depth, start }
-                    .write(sums);
+                if *width > 1 {
+                    let (depth, start) = (images.len() * positions, Start::Output);
+                    Indirect { left: cells, rows: &self.taps, right: packed, columns: *width, terms, depth, start }
+                        .write(sums);
+                }
             }
         }
     }

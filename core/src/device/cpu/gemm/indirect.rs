@@ -20,6 +20,7 @@ macro_rules! with_vector {
         }
     };
 }
+pub(super) use with_vector;
 
 /// The numbers in one vector.
 pub(crate) fn lanes<T: Gemm>() -> usize {

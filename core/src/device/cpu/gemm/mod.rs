@@ -7,6 +7,7 @@
 mod dots;
 mod general;
 pub(super) mod indirect;
+pub(super) mod overlay;
 mod pack;
 mod split;
 #[cfg(test)]
