@@ -8,6 +8,7 @@ fn each_mistake_has_its_message() {
     // With a passing case, trybuild runs `cargo build` in place of `cargo check`, as the build-time checks need.
     cases.pass("ui/shapes/valid/*.rs");
     cases.compile_fail("ui/shapes/*.rs");
+    cases.compile_fail("ui/dtypes/*.rs");
 }
 
 #[test]

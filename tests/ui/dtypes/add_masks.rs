@@ -1,0 +1,6 @@
+use shapegrad::prelude::*;
+
+fn main() {
+    let mask = Tensor::<shape![3], bool>::zeros();
+    let _ = &mask + &mask;
+}
