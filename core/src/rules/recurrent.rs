@@ -26,28 +26,17 @@ pub(crate) fn recurrent(x: &AnyTensor, state: &[&AnyTensor], weights: [&AnyTenso
         let (state, [w_ih, w_hh, b_ih, b_hh]) = inputs[1..].split_last_chunk().expect("the weights come last");
         let mut state: Vec<AnyTensor> = state.iter().map(|part| part.reshape([dims[0], 1, hidden])).collect();
         let mut outputs = Vec::with_capacity(dims[1] + state.len());
-        for_each_step(&affine(&inputs[0], w_ih, Some(b_ih)).run(), &mut |from_input| {
-            step(from_input, &affine(&state[0], w_hh, Some(b_hh)).run(), &mut state);
+        let from_input = affine(&inputs[0], w_ih, Some(b_ih)).run();
+        for time in 0..dims[1] {
+            step(&from_input.narrow(1, time, 1), &affine(&state[0], w_hh, Some(b_hh)).run(), &mut state);
             outputs.push(state[0].clone());
-        });
+        }
         concat(&outputs.iter().chain(&state).collect::<Vec<_>>(), 1).run()
     })
 }
 
 /// Updates the state from the gates' shares of the input and of the hidden state.
 type Step = fn(&AnyTensor, &AnyTensor, &mut [AnyTensor]);
-
-/// The gradient of a slice is as long as what it was cut from. Halving keeps their total from growing as time squared.
-fn for_each_step(sequence: &AnyTensor, visit: &mut dyn FnMut(&AnyTensor)) {
-    match sequence.dims()[1] {
-        0 => {}
-        1 => visit(sequence),
-        time => {
-            for_each_step(&sequence.narrow(1, 0, time / 2), visit);
-            for_each_step(&sequence.narrow(1, time / 2, time - time / 2), visit);
-        }
-    }
-}
 
 fn gates<const N: usize>(all: &AnyTensor) -> [AnyTensor; N] {
     let width = all.dims()[2] / N;

@@ -1,6 +1,6 @@
 //! The shapes of attention.
 
-use super::diagnostic::{Same, report_whole};
+use super::diagnostic::{Decoy, Same, report_whole};
 use super::formula::Formula;
 use super::text::Text;
 use super::tuple::Sealed;
@@ -26,6 +26,15 @@ pub trait Attends<K, V>: Sealed {
 }
 
 report_whole!([K, V] Attends<K, V> { type Scores = (); type Heads = One; type KeyHeads = One; });
+
+// From a lone impl the compiler would infer parts of `K` and `V`, and then report a bare type mismatch.
+#[diagnostic::do_not_recommend]
+impl<S: Sealed, K> Attends<K, Decoy> for S {
+    type Out = ();
+    type Scores = ();
+    type Heads = One;
+    type KeyHeads = One;
+}
 
 #[diagnostic::do_not_recommend]
 impl<T: Dim, F: Same<KeyF>, S: Dim + Same<ValueS>, G: Dim, KeyF, ValueS> Attends<(S, KeyF), (ValueS, G)> for (T, F) {

@@ -1,0 +1,5 @@
+use shapegrad::prelude::*;
+
+fn main() {
+    KvCache::<shape![4, 128, 16]>::new();
+}
