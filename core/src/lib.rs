@@ -27,6 +27,9 @@ mod rules;
 
 mod tensor;
 
+#[allow(missing_docs)]
+mod transform;
+
 pub mod nn;
 
 pub mod optim;
@@ -42,6 +45,8 @@ pub use half::{bf16, f16};
 pub use number::{Dual, Real};
 pub use random::Rng;
 pub use rules::Interpolation;
+pub use shapegrad_macros::{Differentiable, annotated, differentiable};
+pub use transform::{checkpoint, grad, gradcheck, hessian, hvp, jacobian, jvp, on_tape, value_and_grad, vjp};
 pub use tensor::{Attend, LstmState, MaskElement, Rotary};
 pub use tensor::{Indexing, Map, Scalar, Tensor, TensorArray, TensorList, TensorOrNumber, TensorPair};
 
@@ -52,6 +57,7 @@ pub mod loss {
 
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
+    pub use crate::{constant, differentiable};
     pub use crate::data::Dataset;
     pub use crate::nn::{
         BatchNorm1d, BatchNorm2d, BatchNormOf, Dropout, Embedding, EmbeddingOf, GroupNorm, GroupNormOf, Gru, GruOf,
@@ -73,6 +79,18 @@ pub mod __private {
     pub use crate::adjoint::*;
     pub use crate::graph::Wanted;
     pub use crate::nn::derived::*;
+    pub use crate::Result;
+    pub use crate::tensor::operand::{again, converted, operator, type_of};
+    pub use shapegrad_macros::mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant;
     pub use crate::number::*;
+
+    /// The traits whose methods generated code calls, without their names.
+    pub mod methods {
+        pub use super::gate::{IfBroken as _, IfSound as _};
+        pub use super::{CloneCompanions as _, IntegerCompanions as _, OptionCompanions as _, RealCompanions as _};
+        pub use super::{Entries as _, Real as _, SliceCompanions as _, UnwrapCompanions as _};
+    }
+
+    pub use crate::transform::generated::*;
     pub use crate::tensor::{Calls, Primitive, linearize};
 }

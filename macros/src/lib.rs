@@ -2,11 +2,21 @@
 
 #[path = "derive/module.rs"]
 mod module;
+mod derive;
 mod names;
 mod primitive;
 mod signature;
 
 use proc_macro::TokenStream;
+
+/// Lets gradients pass through a struct, and declares `NameGradient`, a struct with the gradient of each field.
+///
+/// A field marked `#[differentiable(skip)]` is a constant, and may have any type. An enum is always a constant.
+#[proc_macro_derive(Differentiable, attributes(differentiable))]
+pub fn derive_differentiable(input: TokenStream) -> TokenStream {
+    let input = syn::parse_macro_input!(input);
+    derive::differentiable(&input, derive::is_marked_skip).unwrap_or_else(syn::Error::into_compile_error).into()
+}
 
 /// Declares a tensor op inside shapegrad. The body yields the op's `Call`; this writes the method that runs it, and
 /// the companion that derived code calls.

@@ -120,3 +120,12 @@ pub fn output(signature: &Signature) -> Type {
         syn::ReturnType::Default => parse_quote!(()),
     }
 }
+
+/// Whether a name occurs anywhere in some code.
+pub fn mentions(code: &impl ToTokens, name: &syn::Ident) -> bool {
+    code.to_token_stream().into_iter().any(|token| match token {
+        proc_macro2::TokenTree::Ident(found) => found == *name,
+        proc_macro2::TokenTree::Group(group) => mentions(&group.stream(), name),
+        _ => false,
+    })
+}

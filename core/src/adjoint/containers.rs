@@ -57,7 +57,7 @@ macro_rules! container {
                 let $sum = self;
                 $gain
             }
-            fn leaves(&mut self, visit: &mut dyn FnMut(Leaf<'_>)) {
+            fn leaves(&mut self, visit: &mut impl FnMut(Leaf<'_>)) {
                 $items(self).into_iter().for_each(|item: &mut A| item.leaves(visit));
             }
         }
@@ -178,7 +178,7 @@ macro_rules! tuple {
             fn zero() -> Self { ($($T::zero(),)*) }
             #[inline(always)]
             fn gain(&mut self, other: Self) { $(self.$i.gain(other.$i);)* }
-            fn leaves(&mut self, visit: &mut dyn FnMut(Leaf<'_>)) { $(self.$i.leaves(visit);)* }
+            fn leaves(&mut self, visit: &mut impl FnMut(Leaf<'_>)) { $(self.$i.leaves(visit);)* }
         }
     };
 }

@@ -10,6 +10,8 @@ pub trait Inputs: Adjoint {
     /// The same tuple, of mutable references.
     type Places<'a>;
     fn places(&mut self) -> Self::Places<'_>;
+    fn add_to(self, places: Self::Places<'_>);
+    fn copied(places: Self::Places<'_>) -> Self;
     /// Visits the leaves of each place, with its number, after widening it to the same argument of `zeros`.
     fn each_leaf(places: &mut Self::Places<'_>, zeros: &Self, visit: &mut dyn FnMut(usize, Leaf<'_>));
 }
@@ -44,6 +46,9 @@ macro_rules! inputs {
             type Places<'a> = ($(&'a mut $T,)*);
             #[inline(always)]
             fn places(&mut self) -> Self::Places<'_> { ($(&mut self.$i,)*) }
+            #[inline(always)]
+            fn add_to(self, places: Self::Places<'_>) { $(places.$i.gain(self.$i);)* }
+            fn copied(places: Self::Places<'_>) -> Self { ($(places.$i.clone(),)*) }
             fn each_leaf(places: &mut Self::Places<'_>, zeros: &Self, visit: &mut dyn FnMut(usize, Leaf<'_>)) {
                 $(places.$i.widen_to(&zeros.$i);
                 places.$i.leaves(&mut |leaf| visit($i, leaf));)*
@@ -71,9 +76,10 @@ macro_rules! lend {
 }
 lend!([T0 P0 0] T1 P1 1 T2 P2 2 T3 P3 3 T4 P4 4 T5 P5 5 T6 P6 6 T7 P7 7 T8 P8 8 T9 P9 9 T10 P10 10 T11 P11 11);
 
-/// One step of a backward sweep. It empties `output`.
+/// One step of a backward sweep. It empties `output`. `sources` are the arguments that each input depends on.
 #[inline(always)]
-pub fn pull<D: Derivative>(derivative: &D, output: &mut D::Out, inputs: impl Lend<D::In>, wanted: Wanted) {
+pub fn pull<D: Derivative, const N: usize>(derivative: &D, output: &mut D::Out, inputs: impl Lend<D::In>, wanted: Wanted, sources: [u64; N]) {
+    let wanted = wanted.through(sources);
     inputs.lend(
         #[inline(always)]
         |inputs| derivative.pull(super::take(output), inputs, wanted),
@@ -82,8 +88,8 @@ pub fn pull<D: Derivative>(derivative: &D, output: &mut D::Out, inputs: impl Len
 
 /// One step of a tangent sweep.
 #[inline(always)]
-pub fn push<D: Derivative>(derivative: &D, inputs: impl Lend<D::In>) -> D::Out {
-    inputs.lend(
+pub fn push<D: Derivative>(derivative: &D, output: &mut D::Out, inputs: impl Lend<D::In>) {
+    *output = inputs.lend(
         #[inline(always)]
         |inputs| derivative.push(inputs),
     )

@@ -16,7 +16,7 @@ impl Adjoint for Inert {
     }
     #[inline(always)]
     fn gain(&mut self, _: Inert) {}
-    fn leaves(&mut self, _: &mut dyn FnMut(Leaf<'_>)) {}
+    fn leaves(&mut self, _: &mut impl FnMut(Leaf<'_>)) {}
 }
 
 impl Gradient for Inert {

@@ -3,14 +3,20 @@
 //! Each differentiable type has two shadows. Its *gradient* is what users see: whole, with the same fields.
 //! Its *adjoint* is what a sweep works on: it starts as a lazy zero, and has no shapes in its type.
 
+mod callable;
+mod checks;
 mod containers;
 mod derivative;
 mod inert;
 mod places;
 mod slot;
+mod standard;
 mod traits;
 mod weight;
 
+pub use callable::{Annotated, Callable, HasDerivative};
+pub use checks::*;
+pub use standard::*;
 pub use derivative::{Derivative, Inputs, Lend, Same, derived, pull, push};
 pub use inert::{Discrete, Fixed, Inert, discrete};
 pub use places::*;

@@ -1,6 +1,6 @@
 //! What a sweep does with the place that holds an adjoint.
 
-use super::{Adjoint, Differentiable};
+use super::{Adjoint, Differentiable, Inert};
 use std::marker::PhantomData;
 
 /// Carries an adjoint's type from the forward sweep to the others.
@@ -10,6 +10,29 @@ pub struct Kind<A>(PhantomData<fn() -> A>);
 pub fn kind<T: Differentiable + ?Sized>(_: &T) -> Kind<T::Adjoint> {
     Kind(PhantomData)
 }
+
+/// The same for a place that holds an adjoint.
+#[inline(always)]
+pub fn kind_at<A>(_: &mut A) -> Kind<A> {
+    Kind(PhantomData)
+}
+
+/// The same for a value that comes later. [`pin_kind`] settles it.
+#[inline(always)]
+pub fn unknown_kind<A>() -> Kind<A> {
+    Kind(PhantomData)
+}
+
+#[inline(always)]
+pub fn pin_kind<T: Differentiable + ?Sized>(_: Kind<T::Adjoint>, _: &T) {}
+
+impl<A> Clone for Kind<A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for Kind<A> {}
 
 #[inline(always)]
 pub fn zero<A: Adjoint>(_: &Kind<A>) -> A {
@@ -114,7 +137,7 @@ pub fn give<A: Adjoint>(gradient: A, place: &mut impl Flows<A>) {
 
 /// Copies what a place holds into another.
 #[inline(always)]
-pub fn read<A: Adjoint>(_: &A, place: &mut impl Flows<A>) -> A {
+pub fn read<A: Adjoint>(_: Kind<A>, place: &mut impl Flows<A>) -> A {
     let mut stand_in = None;
     let value = place.lend(&mut stand_in).clone();
     place.settle(stand_in);
@@ -165,6 +188,14 @@ impl Entries for Skipped {
     type Entry = Skipped;
     #[inline(always)]
     fn __entry(&mut self, _: usize) -> &mut Skipped {
+        self
+    }
+}
+
+impl Entries for Inert {
+    type Entry = Inert;
+    #[inline(always)]
+    fn __entry(&mut self, _: usize) -> &mut Inert {
         self
     }
 }

@@ -53,6 +53,10 @@ impl Slot {
         if let State::Sum(sum) = &self.0 { Some(sum) } else { None }
     }
 
+    pub(crate) fn sum_mut(&mut self) -> Option<&mut AnyTensor> {
+        if let State::Sum(sum) = &mut self.0 { Some(sum) } else { None }
+    }
+
     pub(crate) fn into_sum(self) -> Option<AnyTensor> {
         if let State::Sum(sum) = self.0 { Some(sum) } else { None }
     }
@@ -88,7 +92,7 @@ impl Adjoint for Slot {
 
     fn widen_to(&mut self, _: &Slot) {}
 
-    fn leaves(&mut self, visit: &mut dyn FnMut(Leaf<'_>)) {
+    fn leaves(&mut self, visit: &mut impl FnMut(Leaf<'_>)) {
         visit(Leaf::Tensor(self));
     }
 }

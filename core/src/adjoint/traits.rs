@@ -50,7 +50,19 @@ pub trait Adjoint: Clone + 'static {
     /// `self += other`.
     fn gain(&mut self, other: Self);
     /// Visits each tensor and float, in the order of the fields.
-    fn leaves(&mut self, visit: &mut dyn FnMut(Leaf<'_>));
+    fn leaves(&mut self, visit: &mut impl FnMut(Leaf<'_>));
+
+    #[inline]
+    fn is_zero(&mut self) -> bool {
+        let mut is_zero = true;
+        self.leaves(&mut |leaf| {
+            is_zero &= match leaf {
+                Leaf::Tensor(slot) => slot.sum().is_none(),
+                Leaf::Number(number) => *number == 0.0,
+            }
+        });
+        is_zero
+    }
 
     /// Gives a lazy zero the lengths of `zeros`, so that the leaves of the two line up.
     #[inline]
@@ -107,13 +119,13 @@ pub trait Seed: Differentiable {
 /// How [`Rebuild`] makes each part of the copy.
 pub struct Rebuilder<'a> {
     pub(crate) tensor: &'a mut dyn FnMut(&AnyTensor) -> AnyTensor,
-    /// Whether dual numbers lose their tangents.
-    pub(crate) holds_numbers: bool,
+    /// With none, floats are copied. With one, they are made anew, so a dual number loses its tangent.
+    pub(crate) number: Option<&'a mut dyn FnMut(f64) -> f64>,
 }
 
 impl<'a> Rebuilder<'a> {
     pub(crate) fn new(tensor: &'a mut dyn FnMut(&AnyTensor) -> AnyTensor) -> Self {
-        Rebuilder { tensor, holds_numbers: false }
+        Rebuilder { tensor, number: None }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The one door. Every op runs, is recorded and is checked here.
 
 use super::tensor::Link;
-use super::{AnyTensor, Inputs, Level, Node, Op, Parts, Recording, Rule, Wanted, nan, scoped};
+use super::{AnyTensor, Inputs, Node, Op, Parts, Recording, Rule, Wanted, level, nan, scoped};
 use crate::Result;
 use crate::device::{Array, cpu};
 use smallvec::SmallVec;
@@ -146,7 +146,7 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
     };
     nan::watch_forward(origin, &arrays, &output);
     let mut output = AnyTensor::from(output);
-    if inputs.iter().any(AnyTensor::is_off_tape) && Level::TAPE.is_live() && output.dtype().is_float() {
+    if level::leaves_tape(inputs) && output.dtype().is_float() {
         output.mark_off_tape();
     }
     attach(op, origin, &inputs.iter().collect::<SmallVec<[_; 4]>>(), output)

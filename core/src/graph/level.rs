@@ -1,5 +1,6 @@
 //! Nesting levels, and which of them this thread records.
 
+use super::AnyTensor;
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::thread::LocalKey;
@@ -8,7 +9,7 @@ use std::thread::LocalKey;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Level(u64);
 
-static NEXT: AtomicU64 = AtomicU64::new(1);
+static NEXT: AtomicU64 = AtomicU64::new(2);
 
 thread_local! {
     /// This thread treats the levels below this one as constants.
@@ -18,6 +19,9 @@ thread_local! {
 impl Level {
     /// The level of `requires_grad` and of parameters.
     pub const TAPE: Level = Level(0);
+
+    /// No tensor has this level. As the lowest live one, it turns the tape alone off.
+    const ABOVE_TAPE: Level = Level(1);
 
     pub fn fresh() -> Level {
         Level(NEXT.fetch_add(1, Ordering::Relaxed))
@@ -54,7 +58,18 @@ pub fn no_grad<R>(body: impl FnOnce() -> R) -> R {
     scoped(&LOWEST_LIVE, Level::fresh(), body)
 }
 
-/// Runs `body` with the eager tape off and every transform left on.
+/// Whether an op's result will depend on the tape's leaves through something that the tape did not record.
+#[inline]
+pub(super) fn leaves_tape(inputs: &[AnyTensor]) -> bool {
+    match LOWEST_LIVE.get() {
+        Level::TAPE => inputs.iter().any(AnyTensor::is_off_tape),
+        Level::ABOVE_TAPE => inputs.iter().any(|input| input.is_off_tape() || input.node(Level::TAPE).is_some()),
+        _ => false,
+    }
+}
+
+/// Runs `body` with the eager tape off and every transform left on. Unlike under `no_grad`, its results are not meant
+/// as constants, so `backward` refuses them.
 pub(crate) fn without_tape<R>(body: impl FnOnce() -> R) -> R {
-    scoped(&LOWEST_LIVE, LOWEST_LIVE.get().max(Level(1)), body)
+    scoped(&LOWEST_LIVE, LOWEST_LIVE.get().max(Level::ABOVE_TAPE), body)
 }

@@ -15,9 +15,13 @@ pub(crate) struct Recording {
 }
 
 impl Recording {
+    pub fn new() -> Recording {
+        Recording { level: Level::fresh(), leaves: Vec::new(), roots: Vec::new() }
+    }
+
     /// Opens a level, and returns the inputs as tracked by it.
     pub fn start<'a>(inputs: impl IntoIterator<Item = &'a AnyTensor>) -> (Recording, Inputs) {
-        let mut recording = Recording { level: Level::fresh(), leaves: Vec::new(), roots: Vec::new() };
+        let mut recording = Recording::new();
         let tracked = inputs.into_iter().map(|input| recording.track(input)).collect();
         (recording, tracked)
     }

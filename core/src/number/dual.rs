@@ -42,6 +42,11 @@ impl<R: Real> Evaluate for Dual<R> {
         self.value.plain()
     }
 
+    fn parts(&mut self, visit: &mut impl FnMut(&mut f64)) {
+        self.value.parts(visit);
+        self.tangent.parts(visit);
+    }
+
     #[inline(always)]
     fn held(self) -> Self {
         Dual::new(self.value.held(), R::of(0.0))

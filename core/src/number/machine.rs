@@ -51,7 +51,17 @@ macro_rules! builtins {
             fn constant(value: f64) -> Self { value as $float }
             #[inline(always)]
             fn evaluate<F: Formula<N>, const N: usize>(inputs: [Self; N]) -> Self { F::value(inputs) }
+            #[inline(always)]
             fn plain(self) -> f64 { self.into() }
+            /// The test is off the cotangent's chain of dependencies, and folds away for a constant slope.
+            #[inline(always)]
+            fn scaled(self, slope: Self) -> Self {
+                if slope.is_finite() {
+                    return self * slope;
+                }
+                std::hint::cold_path();
+                self.scale(slope)
+            }
             #[inline(always)]
             fn integer_power(self, exponent: i32) -> Self { $float::powi(self, exponent) }
         }

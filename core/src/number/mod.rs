@@ -17,4 +17,4 @@ pub(crate) use expr::{Program, Step};
 pub use kernel::Pointwise;
 pub use machine::{Builtins, Machine};
 pub use real::{Formula, Real};
-pub use slopes::{Erased, Kept, Operand, Partials, Slope, Unread};
+pub use slopes::{Erased, Kept, Operand, Partials, RealCompanions, Slope, Unread, slopes_of};

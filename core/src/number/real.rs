@@ -25,6 +25,24 @@ pub trait Evaluate: Sized {
     fn evaluate<F: Formula<N>, const N: usize>(inputs: [Self; N]) -> Self;
     /// The plain value, for a number that has one.
     fn plain(self) -> f64;
+    /// Visits each plain float that the number is made of.
+    #[inline(always)]
+    fn parts(&mut self, visit: &mut impl FnMut(&mut f64))
+    where
+        Self: Copy,
+    {
+        let mut value = self.plain();
+        visit(&mut value);
+        *self = Self::constant(value);
+    }
+    /// [`Real::scale`], for the operators of derived code.
+    #[inline(always)]
+    fn scaled(self, slope: Self) -> Self
+    where
+        Self: Real,
+    {
+        self.scale(slope)
+    }
     /// The same value with no tangent.
     fn held(self) -> Self {
         self
@@ -186,12 +204,9 @@ macro_rules! real {
                 fn zero() -> Self { Self::of(-0.0) }
                 #[inline(always)]
                 fn gain(&mut self, other: Self) { *self += other }
-                fn leaves(&mut self, visit: &mut dyn FnMut(Leaf<'_>)) {
-                    let mut value = self.plain();
-                    visit(Leaf::Number(&mut value));
-                    if value != self.plain() {
-                        *self = Self::of(value);
-                    }
+                #[inline(always)]
+                fn leaves(&mut self, visit: &mut impl FnMut(Leaf<'_>)) {
+                    self.parts(&mut |part| visit(Leaf::Number(part)));
                 }
             }
             #[diagnostic::do_not_recommend]
@@ -199,7 +214,7 @@ macro_rules! real {
                 type Owned = Self;
                 #[inline(always)]
                 fn rebuild(&self, with: &mut Rebuilder<'_>) -> Self {
-                    if with.holds_numbers { self.held() } else { *self }
+                    with.number.as_mut().map_or(*self, |replace| Self::of(replace(self.plain())))
                 }
             }
             #[diagnostic::do_not_recommend]

@@ -1,7 +1,7 @@
 //! What derived code saves of a scalar op and of an operator's operands.
 
 use super::{Formula, Real};
-use crate::adjoint::{Adjoint, Derivative, Inert, Light};
+use crate::adjoint::{Adjoint, Derivative, Inert, Inputs, Light};
 use crate::device::{DType, Dims};
 use crate::graph::{AnyTensor, Wanted};
 use std::marker::PhantomData;
@@ -37,7 +37,7 @@ slope!();
 slope!(Inert);
 
 /// The derivative of a formula of several numbers. It keeps the inputs, so that an unused slope costs nothing.
-pub struct Partials<F, Inputs>(Inputs, PhantomData<F>);
+pub struct Partials<F, At>(At, PhantomData<F>);
 
 impl<F, R: Real, const N: usize> Partials<F, [R; N]> {
     #[inline(always)]
@@ -75,6 +75,43 @@ macro_rules! partials {
 }
 partials!(2: R 0 R 1);
 partials!(3: R 0 R 1 R 2);
+
+/// The slopes of a scalar function, from its derivative.
+#[inline(always)]
+pub fn slopes_of<D: Derivative<Out: Real>>(derivative: &D) -> D::In {
+    let mut slopes = D::In::zero();
+    derivative.pull(Real::of(1.0), slopes.places(), Wanted::ALL);
+    slopes
+}
+
+/// The derivative of `sin_cos`.
+pub struct SineAndCosine<R>(Slope<R>, Slope<R>);
+
+impl<R: Real> Derivative for SineAndCosine<R> {
+    type In = (R,);
+    type Out = (R, R);
+    type Weight = Light;
+    #[inline(always)]
+    fn pull(&self, cotangent: (R, R), (input,): (&mut R,), wanted: Wanted) {
+        self.0.pull(cotangent.0, (input,), wanted);
+        self.1.pull(cotangent.1, (input,), wanted);
+    }
+    #[inline(always)]
+    fn push(&self, (input,): (&mut R,)) -> (R, R) {
+        (self.0.push((input,)), self.1.push((input,)))
+    }
+}
+
+/// Methods of plain floats that are no formula of the table.
+pub trait RealCompanions: Real {
+    #[inline(always)]
+    fn derivative_of_sin_cos(self) -> ((Self, Self), SineAndCosine<Self>) {
+        let (sine, cosine) = (self.derivative_of_sin(), self.derivative_of_cos());
+        ((sine.0, cosine.0), SineAndCosine(sine.1, cosine.1))
+    }
+}
+
+impl<R: Real> RealCompanions for R {}
 
 /// A value on one side of `+`, `-`, `*`, `/` or `%` in derived code.
 #[diagnostic::on_unimplemented(

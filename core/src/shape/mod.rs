@@ -4,6 +4,7 @@
 //! size is known at run time ([`dims!`]), or a formula of other axes ([`Times`], [`SumOf`], [`Per`]). Each rule is a
 //! sealed trait with its own compiler message.
 
+mod append;
 mod arithmetic;
 mod attention;
 mod axes;
@@ -35,6 +36,7 @@ pub(crate) mod window_check;
 
 pub(crate) use attention::grows;
 pub use attention::{Attends, Masks};
+pub use append::Append;
 pub use axes::{Axis, Ends, Insert, WithLast};
 pub use broadcast::{Broadcast, Expand};
 pub use channels::{Images, ImagesOf, Signals, SignalsOf, Spatial};

@@ -19,6 +19,7 @@ mod nested;
 mod norm;
 mod order;
 mod pad;
+pub(crate) mod operand;
 mod pointwise;
 mod pool;
 mod primitive;
@@ -36,6 +37,7 @@ pub use join::{TensorArray, TensorPair};
 pub use list::TensorList;
 pub use loss::{LabelOptions, Mean, Reduction, Sum, Unreduced};
 pub use pointwise::Map;
+pub(crate) use primitive::as_number;
 pub use primitive::{Calls, Primitive, linearize};
 pub use recurrent::LstmState;
 

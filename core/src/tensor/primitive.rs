@@ -97,7 +97,7 @@ impl Steps {
 }
 
 /// A gradient that a tensor op made for a plain float.
-pub(super) fn as_number(gradient: &AnyTensor) -> f64 {
+pub(crate) fn as_number(gradient: &AnyTensor) -> f64 {
     cpu::cast(gradient.array(), DType::F64).as_ref().map_or(f64::NAN, |number: &Array| number.element(&[]))
 }
 
