@@ -3,11 +3,56 @@
 #[path = "derive/module.rs"]
 mod module;
 mod derive;
+mod differentiable;
 mod names;
 mod primitive;
 mod signature;
 
 use proc_macro::TokenStream;
+
+/// Derives a function's derivatives from its source, at compile time.
+///
+/// The function stays as written. Beside a free function `f`, the attribute adds:
+///
+/// | Function | Gives |
+/// |---|---|
+/// | `f::grad(..)`, `f::value_and_grad(..)` | the gradient of a scalar result |
+/// | `f::vjp(..)` | the value, and a function from its cotangent to the gradient |
+/// | `f::jvp(.., &tangent)` | the value, and its rate of change along the tangent |
+/// | `f::jacobian(..)`, `f::hessian(..)`, `f::hvp(.., &vector)` | all first derivatives, and second ones |
+/// | `f::gradcheck(..)` | a check against central differences |
+///
+/// On an `impl` block or a trait, it lets annotated code call the methods. Gradients are taken with respect to the first
+/// argument that can have one.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `wrt(a, b)` | Differentiate these arguments. The gradient is a tuple. |
+/// | `aux` | The result is a tuple: the loss, then any other values. |
+/// | `pointwise` | A function of floats can also be mapped over tensors: `x.map::<f>()`. |
+/// | `tape` | Get the derivative by running the body on a tape. It may be any tensor code. |
+/// | `rule = g` | `g(arguments.., &output, cotangent)` returns the gradient of each argument that has one. |
+///
+/// `#[constant]` marks an argument that has no gradient, or a method that needs no derivative.
+#[proc_macro_attribute]
+pub fn differentiable(options: TokenStream, item: TokenStream) -> TokenStream {
+    differentiable::expand(options.into(), item.into()).into()
+}
+
+/// An annotated function as an argument of `f::grad` and the like: `solve::grad(annotated!(rates), &start)`.
+///
+/// Inside an annotated body, and in a plain call, the function's name is enough.
+#[proc_macro]
+pub fn annotated(function: TokenStream) -> TokenStream {
+    differentiable::as_argument(function.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Stable Rust cannot reword the error for a callee with no companion, but it does name the macro that the error is in.
+#[doc(hidden)]
+#[proc_macro]
+pub fn mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant(path: TokenStream) -> TokenStream {
+    differentiable::with_advice(path.into()).into()
+}
 
 /// Lets gradients pass through a struct, and declares `NameGradient`, a struct with the gradient of each field.
 ///

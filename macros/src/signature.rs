@@ -129,3 +129,44 @@ pub fn mentions(code: &impl ToTokens, name: &syn::Ident) -> bool {
         _ => false,
     })
 }
+
+/// The type behind a shared reference, or the type itself.
+pub fn referent(ty: &Type) -> &Type {
+    match ty {
+        Type::Reference(reference) if reference.mutability.is_none() => &reference.elem,
+        other => other,
+    }
+}
+
+/// Whether a type holds a reference or a lifetime, which a `where` clause could not leave unnamed.
+pub fn has_borrow(ty: &Type) -> bool {
+    unborrowed(ty) != *ty
+}
+
+impl Parameter {
+    /// Whether the function can change what is behind it.
+    pub fn is_state(&self) -> bool {
+        let is_mutable = |token: proc_macro2::TokenTree| token.to_string().split_whitespace().any(|word| word.ends_with("mut"));
+        self.ty.to_token_stream().into_iter().any(is_mutable)
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(&self.ty, Type::Reference(reference) if reference.mutability.is_none())
+    }
+
+    /// The argument called `name` as a reference to its value, whether or not it is one already.
+    pub fn borrowed(&self, name: &syn::Ident) -> TokenStream {
+        if self.is_reference() { quote!(#name) } else { quote!(&#name) }
+    }
+
+    /// An owned copy as the function takes it.
+    pub fn lent(&self, owned: impl ToTokens) -> TokenStream {
+        let own = referent(&self.ty);
+        if self.is_reference() { quote!(::core::borrow::Borrow::<#own>::borrow(&#owned)) } else { quote!(#owned) }
+    }
+
+    pub fn blank(&self, name: &syn::Ident) -> TokenStream {
+        let (runtime, span) = (names::runtime(self.ty.span()), self.ty.span());
+        if self.is_constant { quote!(#runtime::Inert) } else { quote_spanned!(span=> #runtime::Differentiable::blank(&#name)) }
+    }
+}

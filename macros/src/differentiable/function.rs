@@ -1,0 +1,315 @@
+//! One function's companion: the same arguments in, the value and its derivative out.
+
+use super::generics::{NameOpaqueTypes, generic_names, give_derivative, is_call, turbofish};
+use super::linear::Sweep;
+use super::lower::{self, Argument, Lowered};
+use super::options::{Method, Options};
+use super::syntax::{RenameSelf, calls_itself};
+use super::{quiet, rule};
+use crate::names::{self, local, runtime};
+use crate::signature::{self, Parameter, bounds, is_discrete, shadow};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Block, Error, FnArg, Generics, Result, Signature, Type, Visibility, parse_quote};
+
+const MOST_PARAMETERS: usize = 12;
+
+#[derive(Clone)]
+pub enum Context {
+    Free,
+    Impl { generics: Generics, of: Option<syn::Path> },
+    Trait { generics: Generics },
+}
+
+pub struct Function {
+    /// As the user wrote it.
+    pub written: Signature,
+    /// With a plain name for each argument, a name for each `impl Trait`, and `Fn` bounds that give derivatives.
+    pub signature: Signature,
+    pub parameters: Vec<Parameter>,
+    /// For each parameter, whether it is a function.
+    pub is_function: Vec<bool>,
+    pub output: Type,
+    pub body: Option<Block>,
+    pub options: Options,
+    pub context: Context,
+    /// Whether the companion must be inlined, to vectorise.
+    pub is_formula: bool,
+    conditions: Vec<Attribute>,
+}
+
+impl Function {
+    /// Reads a signature, and removes the marks that only this macro knows.
+    pub fn new(attributes: &[Attribute], written: &mut Signature, body: Option<&Block>, options: Options, context: Context) -> Result<Self> {
+        let outer = context.generics().cloned();
+        let mut parameters = signature::take_parameters(written, outer.as_ref());
+        let mut signature = Signature { constness: None, abi: None, ..written.clone() };
+        NameOpaqueTypes(&mut signature.generics, 0).visit_inputs(&mut signature.inputs);
+        let mut is_function = Vec::new();
+        for (position, (input, parameter)) in signature.inputs.iter_mut().zip(&mut parameters).enumerate() {
+            match input {
+                FnArg::Receiver(receiver) if receiver.reference.is_none() => receiver.mutability = None,
+                FnArg::Receiver(_) => {}
+                FnArg::Typed(typed) => {
+                    let name = argument_name(position, typed.pat.span());
+                    (*typed.pat, parameter.ty) = (parse_quote!(#name), (*typed.ty).clone());
+                }
+            }
+            is_function.push(!parameter.is_constant && give_derivative(&parameter.ty, &mut signature.generics)?);
+            parameter.is_constant |= is_function[position];
+        }
+        let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).cloned().collect();
+        let (written, output, body) = (written.clone(), signature::output(written), body.cloned());
+        Ok(Function { written, signature, parameters, is_function, output, body, options, context, is_formula: false, conditions })
+    }
+
+    pub fn is_constant(&self) -> bool {
+        self.parameters.iter().all(|parameter| parameter.is_constant)
+    }
+
+    /// The name of each argument in the companion.
+    pub fn names(&self) -> Vec<Ident> {
+        let name = |(position, input): (usize, &FnArg)| match input {
+            FnArg::Receiver(receiver) => Ident::from(receiver.self_token),
+            FnArg::Typed(typed) => argument_name(position, typed.pat.span()),
+        };
+        self.signature.inputs.iter().enumerate().map(name).collect()
+    }
+
+    /// The tuple of each argument's adjoint.
+    pub fn inputs(&self) -> TokenStream {
+        let adjoints = self.parameters.iter().map(Parameter::adjoint);
+        quote!((#(#adjoints,)*))
+    }
+
+    /// The path of the function as written.
+    pub fn path(&self) -> TokenStream {
+        let (name, turbofish) = (&self.written.ident, turbofish(&self.written.generics));
+        match &self.context {
+            Context::Free => quote!(#name #turbofish),
+            Context::Impl { of: Some(of), .. } => quote!(<Self as #of>::#name #turbofish),
+            _ => quote!(Self::#name #turbofish),
+        }
+    }
+
+    /// The generic parameters that a returned `impl Trait` may use. No borrow of an argument is among them.
+    pub fn captures(&self) -> TokenStream {
+        let (outer, own) = (self.context.generics(), generic_names(&self.signature.generics));
+        let lifetimes = outer.into_iter().flat_map(Generics::lifetimes).map(|parameter| &parameter.lifetime);
+        let this = matches!(self.context, Context::Trait { .. }).then(|| quote!(Self,));
+        let outer = outer.into_iter().flat_map(generic_names);
+        quote!(use<#(#lifetimes,)* #this #(#outer,)* #(#own),*>)
+    }
+
+    pub fn derivative_type(&self) -> TokenStream {
+        let (runtime, inputs, output) = (runtime(Span::mixed_site()), self.inputs(), shadow(&self.output, "Adjoint"));
+        let captures = self.captures();
+        quote!(impl #runtime::Derivative<In = #inputs, Out = #output> + #captures)
+    }
+
+    /// What takes the place of the written body, for a function whose rule the tape must use too.
+    pub fn replaced_body(&self) -> Result<Option<Block>> {
+        match (&self.options.method, &self.body) {
+            (Method::Rule(path), Some(body)) => rule::plain(self, path, body).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    /// The companion, and the probe that it uses.
+    pub fn companions(&self, visibility: &Visibility) -> Result<TokenStream> {
+        let Function { written, output, conditions, .. } = self;
+        if let Some(keyword) = written.asyncness {
+            return Err(Error::new_spanned(keyword, "cannot differentiate an `async` function"));
+        }
+        if let Some(extra) = written.inputs.iter().nth(MOST_PARAMETERS) {
+            return Err(Error::new_spanned(extra, format!("at most {MOST_PARAMETERS} parameters; put some in a struct")));
+        }
+        let (mut signature, derivative) = (self.signature.clone(), self.derivative_type());
+        signature.ident = match self.context {
+            Context::Free => Ident::new("derivative", written.ident.span()),
+            _ => names::companion(&written.ident),
+        };
+        signature.output = parse_quote!(-> (#output, #derivative));
+        self.context.require_sized(&mut signature);
+        let body = match (&self.body, &self.options.method) {
+            (None, _) => quote!(;),
+            (Some(_), Method::Rule(path)) => rule::by_rule(self, path)?,
+            (Some(_), Method::Tape) => rule::by_tape(self),
+            (Some(_), _) if self.only_asks() => rule::as_constant(self),
+            (Some(body), _) => self.derived(body),
+        };
+        let inline = match (&self.body, self.is_formula) {
+            (None, _) => quote!(),
+            (_, true) => quote!(#[inline(always)]),
+            (_, false) => quote!(#[inline]),
+        };
+        let (quiet, probe) = (quiet(), self.probe());
+        Ok(quote!(#(#conditions)* #[doc(hidden)] #quiet #inline #visibility #signature #body #(#conditions)* #probe))
+    }
+
+    /// Whether it returns a count or a flag, and has no way to store a float.
+    fn only_asks(&self) -> bool {
+        let has_state = self.parameters.iter().any(Parameter::is_state);
+        is_discrete(&self.output, &[]) && !has_state && !matches!(self.output, Type::Tuple(_))
+    }
+
+    fn probe_name(&self) -> Ident {
+        format_ident!("__probe_{}", self.written.ident.unraw())
+    }
+
+    /// A copy of the body as written, which tells the companion whether that compiles.
+    ///
+    /// Its errors are the plain function's to the letter, so the compiler shows each once. A sound `async` body is never
+    /// `Unpin`, while the type of a broken one is anything. In that case the companion's arguments get no type, which
+    /// silences what would otherwise repeat the same mistakes in other words.
+    fn probe(&self) -> TokenStream {
+        let mut signature = Signature { constness: None, abi: None, unsafety: None, ..self.written.clone() };
+        (signature.ident, signature.asyncness) = (self.probe_name(), Some(Default::default()));
+        self.context.require_sized(&mut signature);
+        let body = match (&self.context, &self.body, &self.options.method) {
+            (Context::Free | Context::Impl { .. }, Some(body), Method::Source | Method::Pointwise) if !self.is_formula => quote!(#body),
+            _ => quote!({ loop {} }),
+        };
+        let quiet = quiet();
+        quote!(#[doc(hidden)] #quiet #signature #body)
+    }
+
+    fn derived(&self, written_body: &Block) -> TokenStream {
+        let runtime = runtime(Span::mixed_site());
+        let (gate, this, mut body) = (local("gate"), local("self"), written_body.clone());
+        RenameSelf(this.clone()).visit_block_mut(&mut body);
+        let adjoints: Vec<_> = (0..self.parameters.len()).map(|position| local(&format!("input{position}"))).collect();
+        let argument = |(position, name): (usize, Ident)| {
+            let parameter = &self.parameters[position];
+            let mutability = self.written.receiver().filter(|own| own.reference.is_none()).and_then(|own| own.mutability);
+            Argument {
+                pattern: parameter.pattern.clone().unwrap_or_else(|| parse_quote!(#mutability #this)),
+                value: quote!(#gate.pass(#name)),
+                adjoint: (!parameter.is_constant).then(|| adjoints[position].clone()),
+                is_function: self.is_function[position],
+                is_state: parameter.is_state(),
+            }
+        };
+        let arguments: Vec<_> = self.names().into_iter().enumerate().map(argument).collect();
+        let (inputs, output) = (self.inputs(), shadow(&self.output, "Adjoint"));
+        let lowered = self.check_recursion(written_body).and_then(|()| lower::lower(&arguments, &body, &self.output));
+        let Lowered { forward, record, prologue, program, weight, methods } = match lowered {
+            Ok(lowered) => lowered,
+            Err(faults) => {
+                let faults = faults.into_compile_error();
+                return quote!({ #faults (loop {}, #runtime::Flat::<#inputs, #output>::default()) });
+            }
+        };
+        let (value, saved, result, wanted) = (local("value"), local("record"), local("result"), local("wanted"));
+        let (backward, tangent) = (program.emit(Sweep::Backward), program.emit(Sweep::Tangent));
+        let (probe, advice, shadowing) = (self.probe_call(), advice(&methods), self.check_shadowing(written_body));
+        let inline = if self.is_formula { quote!(#[inline(always)]) } else { quote!(#[inline]) };
+        quote!({
+            use #runtime::methods::*;
+            #advice
+            #shadowing
+            let #gate = #runtime::gate::probe(|| #probe).__open();
+            #forward
+            (#value, #runtime::derived::<#inputs, #output, _, _, _, _>(
+                #weight,
+                #record,
+                #inline |#saved, mut #result, (#(#adjoints,)*), #wanted| { let #record = #saved; #prologue #backward },
+                #inline |#saved, (#(#adjoints,)*)| {
+                    let #record = #saved;
+                    let mut #result: #output = #runtime::Adjoint::zero();
+                    #prologue #tangent #result
+                },
+            ))
+        })
+    }
+
+    fn probe_call(&self) -> TokenStream {
+        let runtime = runtime(Span::mixed_site());
+        // A function argument has another type here than in the probe, so a pointer stands in for it.
+        let generics = &self.written.generics;
+        let mut arguments = Vec::new();
+        let scope = [self.written.generics.clone()];
+        let mut types: Vec<TokenStream> = generic_names(generics).iter().map(|name| quote!(#name)).collect();
+        for (position, input) in self.written.inputs.iter().enumerate() {
+            let mut ty = self.parameters[position].ty.clone();
+            if let (FnArg::Typed(typed), true) = (input, self.is_function[position]) {
+                let own = signature::referent(&typed.ty);
+                let call = bounds(own, &scope).into_iter().find(|bound| is_call(bound)).map(|bound| &bound.arguments);
+                ty = if matches!(*typed.ty, Type::Reference(_)) { parse_quote!(&fn #call) } else { parse_quote!(fn #call) };
+                let named = generic_names(generics).iter().position(|name| signature::mentions(own, name));
+                named.filter(|_| matches!(own, Type::Path(_))).into_iter().for_each(|index| types[index] = quote!(_));
+            }
+            arguments.push(quote!(#runtime::gate::any::<#ty>()));
+        }
+        let name = self.probe_name();
+        match &self.context {
+            Context::Impl { of: Some(of), .. } => quote!(<Self as #of>::#name::<#(#types),*>(#(#arguments),*)),
+            _ => quote!(Self::#name::<#(#types),*>(#(#arguments),*)),
+        }
+    }
+
+    fn check_recursion(&self, body: &Block) -> Result<()> {
+        let is_free = matches!(self.context, Context::Free);
+        match calls_itself(body, &self.written.ident, is_free) {
+            Some(call) if !matches!(self.context, Context::Impl { of: Some(_), .. }) => Err(Error::new(
+                call,
+                "cannot differentiate recursion, as the record would contain itself; write a loop, or for tensor code \
+                 use `#[differentiable(tape)]`",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// A call `x.f()` prefers an inherent `f`, but would get this trait method's derivative. So there must be no such
+    /// method, unless this one hands over to it.
+    fn check_shadowing(&self, body: &Block) -> Option<TokenStream> {
+        let Context::Impl { of: Some(_), .. } = &self.context else { return None };
+        let (name, own) = (&self.written.ident, self.path());
+        let has_opaque_types = self.signature.generics.params.len() > self.written.generics.params.len();
+        let is_checked = calls_itself(body, name, false).is_none() && !has_opaque_types && !self.is_function.contains(&true);
+        let runtime = runtime(name.span());
+        is_checked.then(|| quote_spanned!(name.span()=> #runtime::is_not_shadowed(&#own, &Self::#name);))
+    }
+}
+
+impl Context {
+    fn generics(&self) -> Option<&Generics> {
+        match self {
+            Context::Free => None,
+            Context::Impl { generics, .. } | Context::Trait { generics } => Some(generics),
+        }
+    }
+
+    /// Keeps a trait usable as `dyn`.
+    fn require_sized(&self, signature: &mut Signature) {
+        if let Context::Trait { .. } = self {
+            signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
+        }
+    }
+}
+
+fn argument_name(position: usize, at: Span) -> Ident {
+    Ident::new(&format!("argument{position}"), Span::mixed_site().located_at(at))
+}
+
+/// For each method that is called, a companion that no type has. It lends its message to the error for a missing one.
+fn advice(methods: &[Ident]) -> TokenStream {
+    let each = |(number, method): (usize, &Ident)| {
+        let [missing, fallback] = ["HasDerivative", "Companion"].map(|name| format_ident!("__{name}{number}"));
+        let (companion, message) = (format_ident!("derivative_of_{}", method.unraw()), format!("`{method}` has no derivative for `{{Self}}`"));
+        quote! {
+            #[diagnostic::on_unimplemented(
+                message = #message,
+                label = "a value that has a gradient goes into this call",
+                note = "mark the method's `impl` block `#[differentiable]`, give it a rule, or write `constant!(..)` around the call"
+            )]
+            trait #missing {}
+            trait #fallback: ::core::marker::Sized { fn #companion(self) {} }
+            impl<T: #missing> #fallback for T {}
+        }
+    };
+    methods.iter().enumerate().map(each).collect()
+}

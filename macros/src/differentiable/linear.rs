@@ -1,0 +1,200 @@
+//! The linear program that a function's derivative is, and its two readings: backward and forward.
+//!
+//! It mirrors the control flow that the forward sweep took. Its variables are adjoints, and its coefficients are what
+//! that sweep saved.
+
+use crate::names::{local, runtime};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Index, Member};
+
+/// Where an adjoint lives: a variable, or a part of one.
+#[derive(Clone)]
+pub struct Place {
+    root: Ident,
+    /// An argument's adjoint belongs to the caller, and is held by reference.
+    is_lent: bool,
+    path: Vec<Part>,
+}
+
+#[derive(Clone)]
+pub enum Part {
+    Field(Member),
+    /// An expression for the index that is valid in both sweeps.
+    Entry(TokenStream),
+}
+
+impl Place {
+    pub fn variable(root: Ident) -> Place {
+        Place { root, is_lent: false, path: Vec::new() }
+    }
+
+    pub fn argument(root: Ident) -> Place {
+        Place { root, is_lent: true, path: Vec::new() }
+    }
+
+    pub fn part(&self, part: Part) -> Place {
+        let mut place = self.clone();
+        place.path.push(part);
+        place
+    }
+
+    pub fn entry(&self, index: impl ToTokens) -> Place {
+        self.part(Part::Entry(index.into_token_stream()))
+    }
+
+    /// Whether the borrow checker lets both be borrowed at once.
+    fn is_apart_from(&self, other: &Place) -> bool {
+        let mut fields = self.path.iter().zip(&other.path).map_while(|parts| match parts {
+            (Part::Field(own), Part::Field(other)) => Some(own != other),
+            _ => None,
+        });
+        self.root != other.root || fields.any(|differ| differ)
+    }
+}
+
+impl ToTokens for Place {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let root = &self.root;
+        let start = if self.is_lent { quote!((*#root)) } else { quote!(#root) };
+        tokens.extend(self.path.iter().fold(start, |base, part| match part {
+            Part::Field(member) => quote!(#base.#member),
+            Part::Entry(index) => quote!((*#base.__entry(#index))),
+        }));
+    }
+}
+
+/// An input of a step, and the set of the function's arguments that it depends on.
+pub type Input = Option<(Place, u64)>;
+
+pub enum Step {
+    /// `output = derivative(inputs)`. The expression gives a reference.
+    Apply { derivative: TokenStream, output: Ident, inputs: Vec<Input>, span: Span },
+    /// `target = source`, or zero.
+    Assign { target: Place, source: Option<Place>, span: Span },
+    /// Steps that ran if `record`, an `Option`, holds what they saved.
+    Maybe { record: TokenStream, body: Segment },
+    /// Steps that ran once.
+    Always { record: Ident, body: Segment },
+    /// Steps that ran once for each record.
+    Repeat { passes: Passes, pass: Ident, frame: Ident, body: Segment },
+}
+
+pub enum Passes {
+    /// A trail that one run of a loop filled.
+    Whole(Ident),
+    /// The next so many records of a trail that every run of an inner loop shares.
+    Counted(Ident, TokenStream),
+    /// An array or an `Option` of records.
+    Inline(Ident),
+}
+
+/// Steps that all run or all do not.
+#[derive(Default)]
+pub struct Segment {
+    /// The forward sweep's variables that make up the segment's record.
+    pub saved: Vec<Ident>,
+    /// Each adjoint variable, with the expression for its zero.
+    pub variables: Vec<(Ident, TokenStream)>,
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sweep {
+    Backward,
+    Tangent,
+}
+
+impl Segment {
+    /// The pattern, and the expression, of its record.
+    pub fn record(&self) -> TokenStream {
+        let saved = &self.saved;
+        quote!((#(#saved,)*))
+    }
+
+    /// The statements of a sweep, for a scope in which the record's pattern is bound.
+    pub fn emit(&self, sweep: Sweep) -> TokenStream {
+        let mut steps: Vec<_> = self.steps.iter().map(|step| step.emit(sweep)).collect();
+        if sweep == Sweep::Backward {
+            steps.reverse();
+        }
+        let variables = self.variables.iter().map(|(name, zero)| quote!(let mut #name = #zero;));
+        quote!(#(#variables)* #(#steps)*)
+    }
+}
+
+impl Step {
+    fn emit(&self, sweep: Sweep) -> TokenStream {
+        match self {
+            Step::Apply { derivative, output, inputs, span } => apply(derivative, output, inputs, *span, sweep),
+            Step::Assign { target, source, span } => {
+                let (runtime, value) = (runtime(*span), local("value"));
+                match (source, sweep) {
+                    (None, _) => quote_spanned!(*span=> #runtime::Place::clear(&mut #target);),
+                    (Some(source), Sweep::Backward) => {
+                        quote_spanned!(*span=> #runtime::give(#runtime::take(&mut #target), &mut #source);)
+                    }
+                    (Some(source), Sweep::Tangent) => quote_spanned! {*span=>
+                        let #value = #runtime::read(#runtime::kind_at(&mut #target), &mut #source);
+                        #target = #value;
+                    },
+                }
+            }
+            Step::Maybe { record, body } => {
+                let (pattern, steps) = (body.record(), body.emit(sweep));
+                quote!(if let ::core::option::Option::Some(#pattern) = &#record { #steps })
+            }
+            Step::Always { record, body } => {
+                let (pattern, steps) = (body.record(), body.emit(sweep));
+                quote!({ let #pattern = #record; #steps })
+            }
+            Step::Repeat { passes, pass, frame, body } => {
+                let (runtime, pattern, steps) = (runtime(Span::mixed_site()), body.record(), body.emit(sweep));
+                let passes = match (passes, sweep) {
+                    (Passes::Whole(trail), _) => quote!(#trail),
+                    (Passes::Inline(records), _) => quote!(#records.as_slice()),
+                    (Passes::Counted(trail, count), Sweep::Backward) => quote!(#runtime::last_passes(&mut #trail, #count)),
+                    (Passes::Counted(trail, count), Sweep::Tangent) => quote!(#runtime::first_passes(&mut #trail, #count)),
+                };
+                let order = (sweep == Sweep::Backward).then(|| quote!(.rev()));
+                quote!(for (#pass, (#pattern, #frame)) in #passes.iter().enumerate() #order { #steps })
+            }
+        }
+    }
+}
+
+fn apply(derivative: &TokenStream, output: &Ident, inputs: &[Input], span: Span, sweep: Sweep) -> TokenStream {
+    let (runtime, wanted) = (runtime(span), local("wanted"));
+    let (mut before, mut after, mut places) = (TokenStream::new(), TokenStream::new(), Vec::new());
+    for (position, input) in inputs.iter().enumerate() {
+        let Some((place, _)) = input else {
+            places.push(quote!(#runtime::Skipped));
+            continue;
+        };
+        if inputs[..position].iter().flatten().all(|(earlier, _)| earlier.is_apart_from(place)) {
+            places.push(place.to_token_stream());
+            continue;
+        }
+        // The place may be borrowed already, so a spare stands in for it.
+        let spare = local(&format!("spare{position}"));
+        places.push(spare.to_token_stream());
+        if sweep == Sweep::Backward {
+            before.extend(quote!(let mut #spare = #runtime::Place::spare(&#place);));
+            after.extend(quote!(#runtime::Place::merge(&mut #place, #spare);));
+        } else {
+            before.extend(quote!(let mut #spare = ::core::clone::Clone::clone(&#place);));
+        }
+    }
+    let places = quote_spanned!(span=> (#(&mut #places,)*));
+    let sources = inputs.iter().map(|input| input.as_ref().map_or(0, |(_, arguments)| *arguments));
+    let step = match sweep {
+        Sweep::Backward => quote_spanned!(span=> #runtime::pull(#derivative, &mut #output, #places, #wanted, [#(#sources),*]);),
+        Sweep::Tangent => quote_spanned!(span=> #runtime::push(#derivative, &mut #output, #places);),
+    };
+    if before.is_empty() { step } else { quote!({ #before #step #after }) }
+}
+
+/// Field number `index` of a tuple.
+pub fn numbered(index: usize) -> Part {
+    Part::Field(Member::Unnamed(Index::from(index)))
+}

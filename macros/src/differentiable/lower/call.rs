@@ -1,0 +1,174 @@
+//! Calls. Each becomes a call of the callee's companion, which returns the derivative with the value.
+
+use super::Lower;
+use super::expression::entry;
+use super::inert::QUERIES;
+use super::value::{ANY_DEPTH, Form, Value};
+use crate::differentiable::linear::numbered;
+use crate::differentiable::syntax::{is_capitalised, is_named, is_simple, without_parentheses};
+use crate::names::{companion, runtime};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprPath};
+
+/// Common methods of floats. Their derivatives are one number, so a record's weight need not count them as callees.
+const LIGHT: [&str; 16] =
+    ["sin", "cos", "tan", "exp", "ln", "sqrt", "tanh", "abs", "powi", "powf", "recip", "max", "min", "sigmoid", "relu", "clone"];
+
+impl Lower {
+    pub fn method_call(&mut self, call: &syn::ExprMethodCall) -> Value {
+        let syn::ExprMethodCall { receiver, method, turbofish, args, .. } = call;
+        if QUERIES.iter().any(|query| method == query) {
+            return self.discrete(&Expr::MethodCall(call.clone()));
+        }
+        if method == "push" && args.len() == 1 {
+            return self.push(call);
+        }
+        if let Some(value) = self.iteration(call) {
+            return value;
+        }
+        let inputs = self.call_arguments([&**receiver].into_iter().chain(args).collect(), 0);
+        let (receiver, arguments) = (&inputs[0], &inputs[1..]);
+        let receiver = if matches!(receiver.form, Form::Pending | Form::Literal) { quote!((#receiver)) } else { quote!(#receiver) };
+        if inputs.iter().all(|input| input.source.is_none()) {
+            return Value::constant(quote!(#receiver.#method #turbofish(#(#arguments),*)), Form::Pending, ANY_DEPTH);
+        }
+        self.methods.entry(method.to_string()).or_insert_with(|| method.clone());
+        let companion = companion(method);
+        let code = quote_spanned!(method.span()=> #receiver.#companion #turbofish(#(#arguments),*));
+        self.called(code, &inputs, !LIGHT.iter().any(|light| method == light), method.span())
+    }
+
+    pub fn call(&mut self, call: &syn::ExprCall) -> Value {
+        let Expr::Path(callee) = without_parentheses(&call.func) else {
+            return self.refuse(&call.func, "a call of a computed function", "call a `#[differentiable]` function by name");
+        };
+        let (path, last) = (&callee.path, callee.path.segments.last().expect("a path has a segment"));
+        let (span, runtime) = (last.ident.span(), runtime(last.ident.span()));
+        if let Some(binding) = self.binding_of(without_parentheses(&call.func)) {
+            if !binding.is_function {
+                let what = format!("a call of the local `{}`", last.ident);
+                return self.refuse(callee, &what, "make it a `#[differentiable]` function, or an `impl Fn` parameter");
+            }
+            let inputs = self.call_arguments(call.args.iter().collect(), 0);
+            return self.called(quote_spanned!(span=> #runtime::Callable::call(&#callee, (#(#inputs,)*))), &inputs, true, span);
+        }
+        if is_named(path, &["Some", "Ok"]) {
+            return self.compound(&call.args, entry, span, |parts| quote!(#callee(#(#parts),*)));
+        }
+        if is_capitalised(&last.ident) {
+            return self.compound(&call.args, numbered, span, |parts| quote!(#callee(#(#parts),*)));
+        }
+        if let Some(value) = self.standard_call(call, callee) {
+            return value;
+        }
+        // The first argument of these is eager code, not an annotated function.
+        let eager = usize::from(is_named(path, &["on_tape", "checkpoint"]));
+        let inputs = self.call_arguments(call.args.iter().collect(), eager);
+        if inputs.iter().all(|input| input.source.is_none()) && !call.args.iter().any(|argument| self.is_function(argument)) {
+            return Value::constant(quote!(#callee(#(#inputs),*)), Form::Pending, ANY_DEPTH);
+        }
+        let companion = companion_path(callee);
+        self.called(quote_spanned!(span=> #companion(#(#inputs),*)), &inputs, true, span)
+    }
+
+    fn standard_call(&mut self, call: &syn::ExprCall, callee: &ExprPath) -> Option<Value> {
+        let names: Vec<_> = callee.path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+        let names: Vec<_> = names.iter().map(String::as_str).collect();
+        let [argument] = call.args.iter().collect::<Vec<_>>()[..] else { return None };
+        match (&names[..], argument) {
+            ([.., "Vec", "with_capacity"], _) => {
+                let count = self.inert(argument);
+                Some(Value::constant(quote!(#callee(#count)), Form::Pending, ANY_DEPTH))
+            }
+            ([.., "from_fn"], Expr::Closure(closure)) => Some(self.elementwise(None, closure, |body| quote!(#callee(#body)))),
+            (["drop"], _) => {
+                let value = self.expr(argument);
+                Some(Value::constant(quote!(#callee(#value)), Form::Pending, ANY_DEPTH))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether an argument names a function: a parameter that is one, or a path that is no variable and no constant.
+    fn is_function(&self, argument: &Expr) -> bool {
+        match (argument, self.binding_of(argument)) {
+            (_, Some(binding)) => binding.is_function,
+            (Expr::Reference(reference), _) => self.is_function(&reference.expr),
+            (Expr::Path(path), _) => path.path.segments.last().is_some_and(|last| !is_capitalised(&last.ident)),
+            _ => false,
+        }
+    }
+
+    fn function_argument(&self, argument: &Expr) -> TokenStream {
+        match argument {
+            Expr::Reference(reference) => {
+                let function = self.function_argument(&reference.expr);
+                quote!(&#function)
+            }
+            Expr::Path(path) if self.binding_of(argument).is_none() => {
+                let (runtime, companion) = (runtime(path.span()), companion_path(path));
+                quote_spanned!(path.span()=> #runtime::Annotated::new(#companion))
+            }
+            _ => quote!(#argument),
+        }
+    }
+
+    /// Lowers the arguments in order. A place may be borrowed by the callee, so it cannot be read early; it stays
+    /// borrowed while later arguments run, and the compiler refuses one that changes it.
+    fn call_arguments(&mut self, exprs: Vec<&Expr>, eager: usize) -> Vec<Value> {
+        let (mut values, mut guards) = (Vec::new(), Vec::new());
+        for (position, expr) in exprs.iter().enumerate() {
+            if position >= eager && self.is_function(expr) {
+                values.push(Value::constant(self.function_argument(expr), Form::Settled, 0));
+                continue;
+            }
+            let (value, later) = (self.expr(expr), &exprs[position + 1..]);
+            let is_overtaken = self.any_has_steps(later) && !later.iter().all(|later| is_simple(later));
+            let is_borrow = matches!(expr, Expr::Closure(_)) || (matches!(expr, Expr::Reference(_)) && is_simple(expr));
+            values.push(match value.form {
+                Form::Pending if is_overtaken && !is_borrow => self.evaluated(value),
+                Form::Changeable if is_overtaken => {
+                    let guard = self.fresh("guard");
+                    self.emit(quote_spanned!(expr.span()=> let #guard = &#value;));
+                    guards.push(guard);
+                    value
+                }
+                _ => value,
+            });
+        }
+        if !guards.is_empty() {
+            let runtime = runtime(Span::mixed_site());
+            self.emit(quote!(#runtime::unchanged((#(#guards,)*));));
+        }
+        values
+    }
+
+    fn called(&mut self, code: TokenStream, inputs: &[Value], may_be_heavy: bool, span: Span) -> Value {
+        let (name, derivative) = (self.fresh("value"), self.fresh("derivative"));
+        self.emit(quote!(let (#name, #derivative) = #code;));
+        self.keep(&derivative);
+        if may_be_heavy && self.depth() == 0 {
+            let (runtime, weight) = (runtime(Span::mixed_site()), self.fresh("weight"));
+            self.emit(quote!(#weight = #runtime::weight_of(&#derivative);));
+            self.weights.push(weight);
+        }
+        self.applied(&name, &derivative, inputs, span)
+    }
+}
+
+/// `Type::f` has the companion `Type::derivative_of_f`, and a free `f` has `f::derivative`.
+pub fn companion_path(callee: &ExprPath) -> TokenStream {
+    let mut callee = callee.clone();
+    let owner = callee.path.segments.iter().nth_back(1).map(|owner| &owner.ident);
+    let is_associated = callee.qself.is_some() || owner.is_some_and(|owner| is_capitalised(owner) || owner == "f32" || owner == "f64");
+    let last = callee.path.segments.last_mut().expect("a path has a segment");
+    if is_associated {
+        last.ident = companion(&last.ident);
+        return quote!(#callee);
+    }
+    let (span, turbofish) = (last.ident.span(), std::mem::take(&mut last.arguments));
+    let runtime = runtime(span);
+    quote_spanned!(span=> <#runtime::mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant!(#callee)>::derivative #turbofish)
+}

@@ -1,0 +1,334 @@
+//! `for` loops and iterator chains. An item of an active sequence has that sequence's entry as its adjoint.
+
+use super::Lower;
+use super::scope::Binding;
+use super::value::{ANY_DEPTH, Form, Source, Value};
+use crate::differentiable::linear::{Passes, Place, Step};
+use crate::differentiable::syntax::{can_leave, is_named, jumps_out, without_parentheses};
+use crate::names::runtime;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::visit::Visit;
+use syn::{Expr, ExprMethodCall, parse_quote, parse_quote_spanned};
+
+/// An iterator with its `map`s taken out, to run inside the loop.
+struct Chain {
+    iterator: TokenStream,
+    /// Matches an item of `iterator`.
+    pattern: TokenStream,
+    /// The user's item, from the names in `pattern`.
+    item: Expr,
+    is_mapped: bool,
+}
+
+/// A name in a chain's pattern.
+struct Strand {
+    name: Ident,
+    /// The sequence that it is an entry of.
+    sequence: Value,
+    position: Position,
+}
+
+enum Position {
+    /// It is the entry whose index is the number of the pass.
+    Pass,
+    /// It is the entry whose index the pattern binds to this name.
+    Tagged(Ident),
+    /// It is no entry, but a number that counts the passes from this start.
+    Counter(TokenStream),
+    None,
+}
+
+impl Lower {
+    pub fn for_loop(&mut self, for_loop: &syn::ExprForLoop) -> Value {
+        self.unrolled(for_loop).unwrap_or_else(|| self.each_item(for_loop, None))
+    }
+
+    /// `collected` is a vector that the body pushes to once per pass.
+    fn each_item(&mut self, for_loop: &syn::ExprForLoop, collected: Option<&Ident>) -> Value {
+        let syn::ExprForLoop { label, pat, expr, body, .. } = for_loop;
+        let (mut strands, items) = (Vec::new(), self.fresh("items"));
+        let Chain { iterator, pattern, item, .. } = self.chain(expr, true, &mut strands);
+        self.emit(quote!(let #items = #iterator;));
+        let room = quote!(::core::iter::Iterator::size_hint(&#items).0);
+        let runs_out = !can_leave(|jumps| jumps.visit_block(body));
+        self.around_jumps(jumps_out(&Expr::ForLoop(for_loop.clone())), |this| {
+            let trail = this.trails.len();
+            let (code, _) = this.repeat(label, None, quote!(for #pattern in #items), |this, pass| {
+                strands.into_iter().for_each(|strand| this.bind_strand(strand, pass));
+                if let Some(binding) = this.bindings.iter_mut().rfind(|binding| collected.is_some_and(|name| binding.key == Binding::key_of(name))) {
+                    binding.next_index = Some(pass.clone());
+                }
+                this.statements(&[parse_quote!(let #pat = #item;)]);
+                this.body(body);
+            });
+            let reserved = runs_out.then(|| &this.trails[trail]).into_iter().chain(collected);
+            let reserved: Vec<_> = reserved.map(|vector| quote!(#vector.reserve(#room);)).collect();
+            this.emit(quote!(#(#reserved)* #code;));
+        });
+        Value::nothing()
+    }
+
+    fn bind_strand(&mut self, Strand { name, sequence, position }: Strand, pass: &Ident) {
+        let mut value = Value { depth: self.depth(), index: None, ..sequence };
+        let index = match position {
+            Position::Pass => quote!(#pass),
+            Position::Tagged(tag) => {
+                self.keep(&tag);
+                quote!(*#tag)
+            }
+            Position::Counter(start) => return self.bind(&parse_quote!(#name), &Value { index: Some(quote!((#start + #pass))), ..value }),
+            Position::None => return self.bind(&parse_quote!(#name), &value),
+        };
+        value.source = value.source.map(|source| Source { place: source.place.entry(index), ..source });
+        self.bind(&parse_quote!(#name), &value);
+    }
+
+    /// `in_step` tells whether the loop's n-th pass gets this iterator's n-th item.
+    fn chain(&mut self, expr: &Expr, in_step: bool, strands: &mut Vec<Strand>) -> Chain {
+        let expr = without_parentheses(expr);
+        let call = match expr {
+            Expr::MethodCall(call) if self.is_active(expr) || self.lends(expr) || call.method == "enumerate" => call,
+            Expr::Call(call) if call.args.len() == 2 && matches!(&*call.func, Expr::Path(name) if is_named(&name.path, &["zip"])) => {
+                return self.zipped(&call.args[0], &call.args[1], in_step, strands);
+            }
+            Expr::Range(range) => return self.counter(range, in_step, strands),
+            Expr::Reference(borrow) if borrow.mutability.is_some() && self.root_of(&borrow.expr).is_some() => {
+                return self.entries(&borrow.expr, |items| quote!(&mut #items), Access::Mutable, in_step, strands);
+            }
+            Expr::Reference(_) => return self.entries(expr, |items| quote!(#items), Access::Shared, in_step, strands),
+            _ => return self.entries(expr, |items| quote!(#items), Access::Owned, in_step, strands),
+        };
+        let ExprMethodCall { receiver, method, args, .. } = call;
+        let through = |items: &Value| quote!(#items.#method());
+        match (method.to_string().as_str(), args.first()) {
+            ("iter", None) => self.entries(receiver, through, Access::Shared, in_step, strands),
+            ("into_iter", None) => self.entries(receiver, through, Access::Owned, in_step, strands),
+            ("iter_mut", None) => self.entries(receiver, through, Access::Mutable, in_step, strands),
+            ("zip", Some(other)) => self.zipped(receiver, other, in_step, strands),
+            ("enumerate", None) => {
+                let (Chain { iterator, pattern, item, is_mapped }, name) = (self.chain(receiver, in_step, strands), self.fresh("item"));
+                let position = if in_step { Position::Counter(quote!(0)) } else { Position::None };
+                strands.push(Strand { name: name.clone(), sequence: Value::nothing(), position });
+                let item = parse_quote!((#name, #item));
+                Chain { iterator: quote!(#iterator.#method()), pattern: quote!((#name, #pattern)), item, is_mapped }
+            }
+            ("copied" | "cloned", None) => {
+                let (chain, clone) = (self.chain(receiver, in_step, strands), Ident::new("clone", method.span()));
+                let item = &chain.item;
+                Chain { item: if method == "copied" { parse_quote!(*#item) } else { parse_quote!(#item.#clone()) }, ..chain }
+            }
+            ("map", Some(function)) => {
+                let chain = self.chain(receiver, in_step, strands);
+                Chain { item: self.applied_to(function, &[&chain.item]), is_mapped: true, ..chain }
+            }
+            ("rev" | "skip" | "step_by" | "take", count) => {
+                let chain = self.chain(receiver, in_step && method == "take", strands);
+                if chain.is_mapped && (method == "skip" || method == "step_by") {
+                    self.refuse(method, &format!("`{method}` after `map`"), "put it before the `map`");
+                }
+                let (iterator, count) = (&chain.iterator, count.map(|count| self.inert(count)));
+                Chain { iterator: quote!(#iterator.#method(#count)), ..chain }
+            }
+            _ if is_iterator(receiver) && self.is_active(expr) => {
+                self.refuse(method, &format!("the iterator adapter `{method}`"), ADAPTERS);
+                self.entries(&parse_quote!(()), through, Access::Owned, in_step, strands)
+            }
+            _ => self.entries(expr, |items| quote!(#items), Access::Owned, in_step, strands),
+        }
+    }
+
+    /// Whether a chain hands out `&mut` references, through which a constant may become active.
+    fn lends(&self, expr: &Expr) -> bool {
+        match without_parentheses(expr) {
+            Expr::MethodCall(call) => {
+                call.method == "iter_mut" || [&*call.receiver].into_iter().chain(&call.args).any(|part| self.lends(part))
+            }
+            other => matches!(other, Expr::Reference(borrow) if borrow.mutability.is_some()),
+        }
+    }
+
+    fn zipped(&mut self, left: &Expr, right: &Expr, in_step: bool, strands: &mut Vec<Strand>) -> Chain {
+        let (left, name) = (self.chain(left, in_step, strands), self.fresh("items"));
+        let first = &left.iterator;
+        self.emit(quote!(let #name = #first;));
+        let right = self.chain(right, in_step, strands);
+        let (second, patterns, items) = (&right.iterator, [&left.pattern, &right.pattern], [&left.item, &right.item]);
+        Chain {
+            iterator: quote!(::core::iter::zip(#name, #second)),
+            pattern: quote!((#(#patterns),*)),
+            item: parse_quote!((#(#items),*)),
+            is_mapped: left.is_mapped || right.is_mapped,
+        }
+    }
+
+    fn counter(&mut self, range: &syn::ExprRange, in_step: bool, strands: &mut Vec<Strand>) -> Chain {
+        let (mut range, name, mut position) = (range.clone(), self.fresh("item"), Position::None);
+        match range.start.as_deref_mut() {
+            Some(Expr::Lit(start)) if in_step => position = Position::Counter(quote!(#start)),
+            Some(start) if in_step => {
+                let code = self.inert(start);
+                let saved = self.save(code);
+                (*start, position) = (parse_quote!(#saved), Position::Counter(quote!(*#saved)));
+            }
+            _ => {}
+        }
+        strands.push(Strand { name: name.clone(), sequence: Value::nothing(), position });
+        let range = self.inert(&Expr::Range(range));
+        Chain { iterator: quote!((#range)), pattern: quote!(#name), item: parse_quote!(#name), is_mapped: false }
+    }
+
+    fn entries(
+        &mut self,
+        sequence: &Expr,
+        iterate: impl FnOnce(&Value) -> TokenStream,
+        access: Access,
+        in_step: bool,
+        strands: &mut Vec<Strand>,
+    ) -> Chain {
+        let mut items = self.expr(sequence);
+        if access == Access::Owned && items.source.as_ref().is_some_and(|source| !source.is_settled) {
+            items = self.snapshot(items, sequence.span());
+        }
+        if matches!(items.form, Form::Pending | Form::Literal) {
+            items = self.evaluated(items);
+        }
+        let (name, iterator) = (self.fresh("item"), iterate(&items));
+        let (mut iterator, mut pattern) = (quote!(::core::iter::IntoIterator::into_iter(#iterator)), quote!(#name));
+        let mut position = Position::Pass;
+        if items.source.is_some() && !in_step {
+            let tag = self.fresh("tag");
+            (iterator, pattern) = (quote!(#iterator.enumerate()), quote!((#tag, #name)));
+            position = Position::Tagged(tag);
+        }
+        let owner = self.root_of(sequence).and_then(|root| root.value.lender.clone().or(root.is_mutable.then(|| root.key.clone())));
+        if access == Access::Mutable && owner.is_some() {
+            if items.source.as_ref().is_some_and(|source| source.is_settled) {
+                self.refuse(sequence, "a write through a range of entries", "use `.iter_mut().skip(..).take(..)`");
+            }
+            (items.form, items.lender) = (Form::Loan, owner);
+        } else {
+            // The loop holds a borrow, so the sequence cannot change while an item is in use.
+            items.form = Form::Settled;
+            items.source.iter_mut().for_each(|source| source.is_settled = true);
+        }
+        strands.push(Strand { name: name.clone(), sequence: items, position });
+        Chain { iterator, pattern, item: parse_quote!(#name), is_mapped: false }
+    }
+
+    /// The call of a closure or of a named function, written out.
+    fn applied_to(&mut self, function: &Expr, arguments: &[&Expr]) -> Expr {
+        let Expr::Closure(syn::ExprClosure { inputs, body, output, .. }) = function else {
+            return parse_quote_spanned!(function.span()=> #function(#(#arguments),*));
+        };
+        if jumps_out(body) {
+            self.refuse(body, "a jump out of a closure", "use a `for` loop");
+        }
+        let (patterns, types): (Vec<_>, Vec<_>) = inputs.iter().map(|input| match input {
+            syn::Pat::Type(typed) => (&*typed.pat, (*typed.ty).clone()),
+            other => (other, parse_quote!(_)),
+        }).unzip();
+        let (result, annotation) = (self.fresh("value"), match output {
+            syn::ReturnType::Type(_, ty) => quote!(: #ty),
+            syn::ReturnType::Default => quote!(),
+        });
+        match (&patterns[..], &types[..], arguments) {
+            ([pattern], [ty], [argument]) => parse_quote!({ let #pattern: #ty = #argument; let #result #annotation = #body; #result }),
+            _ => parse_quote!({ let (#(#patterns,)*): (#(#types,)*) = (#(#arguments,)*); let #result #annotation = #body; #result }),
+        }
+    }
+
+    /// A method that consumes an iterator, as a loop; or `map` on an array or an `Option`.
+    pub fn iteration(&mut self, call: &ExprMethodCall) -> Option<Value> {
+        let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
+        let arguments: Vec<_> = args.iter().collect();
+        if let ("map", [Expr::Closure(closure)], false) = (method.to_string().as_str(), &arguments[..], is_iterator(receiver)) {
+            return Some(self.elementwise(Some(receiver), closure, |body| quote!(.#method(#body))));
+        }
+        let is_mapped = matches!(without_parentheses(receiver), Expr::MethodCall(inner) if inner.method == "map" && !inner.args.is_empty());
+        let consumes = ["sum", "product", "fold", "collect", "for_each"].iter().any(|name| method == name);
+        if !(is_iterator(receiver) || (is_mapped && consumes)) {
+            let starts = ["iter", "iter_mut", "into_iter"].iter().any(|name| method == name);
+            return starts.then(|| self.refuse(method, "an iterator that is kept for later", CONSUMERS));
+        }
+        let (span, total, item) = (method.span(), self.fresh("total"), self.fresh("item"));
+        let (runtime, annotation) = (runtime(span), turbofish.iter().flat_map(|turbofish| turbofish.args.first()));
+        let (start, update): (Expr, Expr) = match (method.to_string().as_str(), &arguments[..]) {
+            ("sum", []) => (parse_quote!(#runtime::empty_sum()), parse_quote_spanned!(span=> #total += #item)),
+            ("product", []) => (parse_quote!(#runtime::empty_product()), parse_quote_spanned!(span=> #total *= #item)),
+            ("collect", []) => (parse_quote!(::std::vec::Vec::new()), parse_quote_spanned!(span=> #total.push(#item))),
+            ("for_each", [function]) => (parse_quote!(()), self.applied_to(function, &[&parse_quote!(#item)])),
+            ("fold", [start, function]) => {
+                let next = self.applied_to(function, &[&parse_quote!(#total), &parse_quote!(#item)]);
+                ((*start).clone(), parse_quote!(#total = #next))
+            }
+            _ => return Some(self.refuse(method, &format!("`{method}` on an iterator"), CONSUMERS)),
+        };
+        self.statements(&[parse_quote!(let mut #total #(: #annotation)* = #start;)]);
+        self.each_item(&parse_quote!(for #item in (#receiver) { #update; }), (method == "collect").then_some(&total));
+        let mut value = self.expr(&parse_quote!(#total));
+        value.source.iter_mut().for_each(|source| source.is_settled = true);
+        Some(Value { form: Form::Settled, depth: self.depth(), ..value })
+    }
+
+    /// `array::from_fn`, or `map` on an array or an `Option`. The closure returns its record beside each element, so
+    /// nothing is allocated.
+    pub fn elementwise(
+        &mut self,
+        receiver: Option<&Expr>,
+        closure: &syn::ExprClosure,
+        call: impl FnOnce(TokenStream) -> TokenStream,
+    ) -> Value {
+        let span = closure.span();
+        let sequence = receiver.map(|receiver| match self.expr(receiver) {
+            value if value.form == Form::Changeable => self.snapshot(value, span),
+            value => self.evaluated(value),
+        });
+        let ((result, kind), pass, item) = (self.adjoint_ahead(), self.fresh("pass"), self.fresh("item"));
+        let body = self.applied_to(&Expr::Closure(closure.clone()), &[&parse_quote!(#item)]);
+        let (element, mut arguments) = (self.fresh("value"), 0);
+        let (code, frame, segment) = self.in_frame(|this| {
+            let position = if sequence.is_some() { Position::Pass } else { Position::Counter(quote!(0)) };
+            this.bind_strand(Strand { name: item.clone(), sequence: sequence.clone().unwrap_or_else(Value::nothing), position }, &pass);
+            let value = this.branch(&body);
+            arguments = value.arguments();
+            if let Some(source) = value.place() {
+                this.step(Step::Assign { target: Place::variable(result.clone()).entry(&pass), source: Some(source), span });
+            }
+            value.into_tail()
+        });
+        let (runtime, declarations, (head, slots)) = (runtime(Span::mixed_site()), frame.declarations(), frame.names());
+        let call = call(quote!(|#item| { #declarations let #element = { #code }; (#element, (#head, #slots)) }));
+        let (name, records) = (self.fresh("value"), self.fresh("records"));
+        self.emit(quote_spanned!(span=> let (#name, #records) = #runtime::Unzip::unzip(#sequence #call);));
+        self.keep(&records);
+        self.step(Step::Repeat { passes: Passes::Inline(records), pass, frame: slots.clone(), body: segment });
+        self.pin(&kind, &if arguments == 0 { quote!(()) } else { quote!(#name) }, span);
+        if arguments == 0 { Value::constant(name, Form::Settled, ANY_DEPTH) } else { self.computed(&name, &result, arguments) }
+    }
+}
+
+const ADAPTERS: &str = "use `map`, `zip`, `enumerate`, `rev`, `skip`, `take` or `step_by`, or an `if` inside a `for` loop";
+const CONSUMERS: &str = "end the chain in `sum`, `product`, `fold`, `collect`, `for_each` or a `for` loop";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Access {
+    Owned,
+    Shared,
+    Mutable,
+}
+
+/// Whether the syntax alone shows that an expression is an iterator.
+fn is_iterator(expr: &Expr) -> bool {
+    match without_parentheses(expr) {
+        Expr::Range(_) => true,
+        Expr::Call(call) => matches!(&*call.func, Expr::Path(name) if is_named(&name.path, &["zip"])),
+        Expr::MethodCall(call) => match call.method.to_string().as_str() {
+            "iter" | "iter_mut" | "into_iter" | "enumerate" | "zip" => true,
+            "sum" | "product" | "fold" | "collect" | "count" => false,
+            _ => is_iterator(&call.receiver),
+        },
+        _ => false,
+    }
+}

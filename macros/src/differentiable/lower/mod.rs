@@ -1,0 +1,174 @@
+//! Turns a body into a forward sweep, which is the user's code with a record kept, and a linear program.
+//!
+//! Names decide what may have a gradient, and types decide the rest. Code that names no *active* variable runs as
+//! written. Active code is taken apart into one step per call or operator.
+
+mod assign;
+mod call;
+mod control;
+mod expression;
+mod inert;
+mod iterate;
+mod operator;
+mod pattern;
+mod record;
+mod scope;
+mod statement;
+mod value;
+
+use super::linear::{Place, Segment};
+use crate::names::{local, runtime};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+pub use call::companion_path;
+use record::{Frame, Open};
+use scope::{Binding, Key};
+use std::collections::{BTreeMap, HashMap};
+use syn::{Block, Error, Lifetime, Pat, Result, Type};
+use value::{Source, Value};
+
+/// A parameter, as the body sees it.
+pub struct Argument {
+    pub pattern: Pat,
+    /// The expression that it is bound to.
+    pub value: TokenStream,
+    /// Its adjoint, unless it is a constant.
+    pub adjoint: Option<Ident>,
+    pub is_function: bool,
+    /// Whether the body can change what is behind it.
+    pub is_state: bool,
+}
+
+pub struct Lowered {
+    /// Statements that leave the function's value in `value`, and what the sweeps need in `record`.
+    pub forward: TokenStream,
+    /// The pattern and expression of the record.
+    pub record: TokenStream,
+    /// The statements that open either sweep.
+    pub prologue: TokenStream,
+    pub program: Segment,
+    pub weight: TokenStream,
+    /// The methods whose companions are called.
+    pub methods: Vec<Ident>,
+}
+
+pub fn lower(arguments: &[Argument], body: &Block, output: &Type) -> Result<Lowered> {
+    // A variable that starts as a constant is found to be active only at a later write. Then the pass is repeated.
+    let mut written = HashMap::new();
+    loop {
+        let mut pass = Lower { written, ..Lower::default() };
+        let lowered = pass.function(arguments, body, output);
+        if !pass.is_stale {
+            return pass.faults.into_iter().reduce(|mut all, fault| (all.combine(fault), all).1).map_or(Ok(lowered), Err);
+        }
+        written = pass.written;
+    }
+}
+
+#[derive(Default)]
+struct Lower {
+    /// The forward sweep of the block that is being lowered.
+    forward: TokenStream,
+    segments: Vec<Open>,
+    frames: Vec<Frame>,
+    targets: Vec<control::Target>,
+    bindings: Vec<Binding>,
+    /// For each variable that is written to, the arguments that it comes to depend on.
+    written: HashMap<Key, u64>,
+    /// Whether `written` grew during this pass.
+    is_stale: bool,
+    /// The names of the items that the body declares, which the sweeps cannot see.
+    items: Vec<Ident>,
+    trails: Vec<Ident>,
+    weights: Vec<Ident>,
+    methods: BTreeMap<String, Ident>,
+    /// How many copies of the current code unrolling makes.
+    copies: usize,
+    step_count: usize,
+    name_count: usize,
+    faults: Vec<Error>,
+}
+
+impl Lower {
+    fn fresh(&mut self, kind: &str) -> Ident {
+        self.name_count += 1;
+        local(&format!("{kind}{}", self.name_count))
+    }
+
+    fn fresh_label(&mut self) -> Lifetime {
+        Lifetime { apostrophe: Span::mixed_site(), ident: self.fresh("label") }
+    }
+
+    fn emit(&mut self, statements: TokenStream) {
+        self.forward.extend(statements);
+    }
+
+    /// Notes a fault and goes on, so that one build reports them all.
+    fn refuse(&mut self, at: impl ToTokens, what: &str, advice: &str) -> Value {
+        self.faults.push(Error::new_spanned(at, format!("cannot differentiate {what}; {advice}")));
+        Value::nothing()
+    }
+
+    fn function(&mut self, arguments: &[Argument], body: &Block, output: &Type) -> Lowered {
+        let (value, label) = (local("value"), self.fresh_label());
+        self.copies = 1;
+        self.targets.push(control::Target::function(label.clone(), local("result")));
+        let (body, frame, program) = self.in_frame(|this| {
+            for (position, argument) in arguments.iter().enumerate() {
+                this.argument(position, argument);
+            }
+            let tail = this.statements(&body.stmts);
+            this.assign_result(&local("result"), &tail);
+            tail.into_tail()
+        });
+        let (declarations, (head, slots), trails) = (frame.declarations(), frame.names(), &self.trails);
+        let (pattern, weights) = (program.record(), &self.weights);
+        Lowered {
+            forward: quote! {
+                #(let mut #trails = ::std::vec::Vec::new();)*
+                #(let mut #weights = ::core::marker::PhantomData;)*
+                #declarations
+                let #value: #output = #label: { #body };
+            },
+            record: quote!((#head, #slots, #(#trails,)*)),
+            prologue: quote!(let #pattern = #head; #(let mut #trails = #trails.as_slice();)*),
+            program,
+            weight: self.weight(),
+            methods: self.methods.values().cloned().collect(),
+        }
+    }
+
+    fn argument(&mut self, position: usize, argument: &Argument) {
+        let Argument { pattern, value, adjoint, .. } = argument;
+        self.emit(quote!(let #pattern = #value;));
+        let source = adjoint.clone().map(|root| Source::settled(Place::argument(root), 1 << position));
+        let first = self.bindings.len();
+        self.bind(pattern, &Value { source, depth: 0, ..Value::nothing() });
+        for binding in &mut self.bindings[first..] {
+            binding.is_function = argument.is_function;
+            binding.is_deeply_fixed = !argument.is_state && !binding.is_mutable;
+        }
+    }
+
+    /// The logarithm of a bound on the values in the record, as a type.
+    fn weight(&self) -> TokenStream {
+        fn heaviest(weights: &[Ident]) -> TokenStream {
+            let runtime = runtime(Span::mixed_site());
+            match weights {
+                [] => quote!(::core::marker::PhantomData::<#runtime::Light>),
+                [weight] => quote!(#weight),
+                _ => {
+                    let (left, right) = weights.split_at(weights.len() / 2);
+                    let (left, right) = (heaviest(left), heaviest(right));
+                    quote!(#runtime::heavier(#left, #right))
+                }
+            }
+        }
+        let runtime = runtime(Span::mixed_site());
+        let times = |weight, count: usize| {
+            (0..count.max(1).next_power_of_two().ilog2()).fold(weight, |weight, _| quote!(#runtime::doubled(#weight)))
+        };
+        let (own, callees) = (times(heaviest(&[]), self.step_count), times(heaviest(&self.weights), self.weights.len()));
+        quote!(#runtime::heavier(#own, #callees))
+    }
+}
