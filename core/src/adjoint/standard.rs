@@ -191,25 +191,17 @@ impl<T: Differentiable> OptionCompanions<T> for Option<T> {
 }
 
 /// An integer field of an active struct looks active too, so its common methods need companions.
-macro_rules! integer_companions {
-    ($($method:ident($($other:ident: $other_type:ty)?)),*) => {
-        pub trait IntegerCompanions: Sized {
-            $(#[shapegrad_macros::companion]
-            fn $method(self $(, $other: $other_type)?) -> (Self, Flat<(Inert, Inert), Inert>);)*
-        }
-        integer_companions!(@each [u8 u16 u32 u64 usize i8 i16 i32 i64 isize] [$($method($($other: $other_type)?))*]);
-    };
-    (@each [$($ty:ident)*] $methods:tt) => { $(integer_companions!(@one $ty $methods);)* };
-    (@one $ty:ident [$($method:ident($($other:ident: $other_type:ty)?))*]) => {
-        impl IntegerCompanions for $ty {
-            $(#[shapegrad_macros::companion]
-            fn $method(self $(, $other: $other_type)?) -> (Self, Flat<(Inert, Inert), Inert>) {
-                (self.$method($($other)?), Flat::default())
-            })*
-        }
-    };
+pub trait IntegerCompanions: Differentiable<Adjoint = Inert> + Ord + Copy {
+    fn derivative_of_min(self, other: Self) -> (Self, Flat<(Inert, Inert), Inert>) {
+        (self.min(other), Flat::default())
+    }
+
+    fn derivative_of_max(self, other: Self) -> (Self, Flat<(Inert, Inert), Inert>) {
+        (self.max(other), Flat::default())
+    }
 }
-integer_companions!(min(other: Self), max(other: Self), pow(exponent: u32), saturating_sub(other: Self));
+
+impl<T: Differentiable<Adjoint = Inert> + Ord + Copy> IntegerCompanions for T {}
 
 /// Splits the result of a closure that returned its record beside each element.
 pub trait Unzip {
