@@ -7,6 +7,7 @@ extern crate self as shapegrad;
 #[macro_use]
 mod tuples;
 mod error;
+mod few;
 mod random;
 
 // Each module uses only those before it.

@@ -8,11 +8,27 @@ use bytemuck::Pod;
 use std::sync::Arc;
 
 /// A strided view of shared storage. Storage changes only while one array alone holds it.
+///
+/// It is one pointer, since a layout is large and a small op would spend most of its time moving it.
 #[derive(Clone)]
-pub struct Array {
-    shared: Arc<Storage>,
+pub struct Array(Arc<Header>);
+
+struct Header {
     layout: Layout,
     dtype: DType,
+    /// The number of elements, if they lie in row-major order.
+    run: Option<usize>,
+    values: Values,
+}
+
+enum Values {
+    Own(Storage),
+    /// Those of an array that has its own.
+    Viewed(Array),
+}
+
+fn run_of(layout: &Layout) -> Option<usize> {
+    layout.is_contiguous().then(|| layout.dims.count())
 }
 
 impl Array {
@@ -23,21 +39,37 @@ impl Array {
 
     /// Zeros around a part. They are written only if something reads them.
     pub(crate) fn zeros_around(patch: Patch) -> Result<Array> {
-        Array::allocate(patch.part.dtype, patch.dims, |buffer| Storage::zeros_around(buffer, patch))
+        Array::allocate(patch.part.dtype(), patch.dims, |buffer| Storage::zeros_around(buffer, patch))
     }
 
     /// The part that [`zeros_around`](Self::zeros_around) was given, while this is the whole of that array, unread.
     pub(crate) fn patch(&self) -> Option<Patch> {
-        self.shared.patch().filter(|patch| patch.dims.count() == self.dims().count() && self.layout.is_contiguous())
+        self.shared().patch().filter(|patch| self.0.run == Some(patch.dims.count()))
     }
 
     #[inline]
     fn allocate(dtype: DType, dims: Dims, storage: impl FnOnce(Buffer) -> Storage) -> Result<Array> {
         let refuse = |cause| Error::Allocation { sizes: dims.to_vec(), cause };
-        let bytes = dims.checked_count().and_then(|count| count.checked_mul(dtype.size()));
-        let bytes = bytes.ok_or_else(|| refuse("its size overflows"))?;
-        let buffer = Buffer::new(bytes).ok_or_else(|| refuse("out of memory"))?;
-        Ok(Array { shared: Arc::new(storage(buffer)), layout: Layout::row_major(dims), dtype })
+        let run = dims.checked_count();
+        let bytes = run.and_then(|count| count.checked_mul(dtype.size())).ok_or_else(|| refuse("its size overflows"))?;
+        let values = Values::Own(storage(Buffer::new(bytes).ok_or_else(|| refuse("out of memory"))?));
+        Ok(Array(Arc::new(Header { layout: Layout::row_major(dims), dtype, run, values })))
+    }
+
+    #[inline]
+    fn shared(&self) -> &Storage {
+        let mut array = self;
+        loop {
+            match &array.0.values {
+                Values::Own(storage) => return storage,
+                Values::Viewed(owner) => array = owner,
+            }
+        }
+    }
+
+    #[inline]
+    fn owner(&self) -> &Array {
+        if let Values::Viewed(owner) = &self.0.values { owner } else { self }
     }
 
     /// Element `i`, in row-major order, is `element(i)`. They are made in that order.
@@ -56,22 +88,35 @@ impl Array {
 
     #[inline]
     pub(crate) fn dtype(&self) -> DType {
-        self.dtype
+        self.0.dtype
     }
 
     #[inline]
     pub(crate) fn dims(&self) -> &Dims {
-        &self.layout.dims
+        &self.0.layout.dims
     }
 
     #[inline]
     pub(crate) fn layout(&self) -> &Layout {
-        &self.layout
+        &self.0.layout
+    }
+
+    #[inline]
+    pub(crate) fn is_contiguous(&self) -> bool {
+        self.0.run.is_some()
     }
 
     /// The same storage through another layout. Kernels check bounds, so a wrong layout panics at worst.
     pub(crate) fn view(&self, layout: Layout) -> Array {
-        Array { shared: self.shared.clone(), layout, dtype: self.dtype }
+        let values = Values::Viewed(self.owner().clone());
+        Array(Arc::new(Header { run: run_of(&layout), layout, dtype: self.dtype(), values }))
+    }
+
+    /// As [`view`](Self::view), with no allocation if nothing else holds this array.
+    fn into_view(mut self, layout: Layout) -> Array {
+        let Some(header) = Arc::get_mut(&mut self.0) else { return self.view(layout) };
+        (header.run, header.layout) = (run_of(&layout), layout);
+        self
     }
 
     /// A view where strides allow one, and a copy otherwise.
@@ -80,41 +125,39 @@ impl Array {
     }
 
     pub(crate) fn into_reshaped(self, dims: Dims) -> Result<Array> {
-        if dims == self.layout.dims {
+        if dims == *self.dims() {
             return Ok(self);
         }
-        match self.layout.reshaped(dims) {
-            Some(layout) => Ok(Array { layout, ..self }),
-            None => Ok(Array { layout: Layout::row_major(dims), ..cpu::copy(&self)? }),
+        match self.layout().reshaped(dims) {
+            Some(layout) => Ok(self.into_view(layout)),
+            None => Ok(cpu::copy(&self)?.into_view(Layout::row_major(dims))),
         }
     }
 
     /// Swaps the last two axes.
-    pub(crate) fn transposed(mut self) -> Array {
-        let last = self.layout.dims.len() - 1;
-        self.layout.dims.swap(last - 1, last);
-        self.layout.strides.swap(last - 1, last);
-        self
+    pub(crate) fn transposed(self) -> Array {
+        let (mut layout, last) = (*self.layout(), self.dims().len() - 1);
+        layout.dims.swap(last - 1, last);
+        layout.strides.swap(last - 1, last);
+        self.into_view(layout)
     }
 
+    #[inline]
     pub(crate) fn contiguous(&self) -> Result<Array> {
-        if self.layout.is_contiguous() { Ok(self.clone()) } else { cpu::copy(self) }
+        if self.is_contiguous() { Ok(self.clone()) } else { cpu::copy(self) }
     }
 
     /// The whole storage, which the layout indexes.
     #[inline]
     pub(crate) fn storage<T: Pod>(&self) -> &[T] {
-        debug_assert_eq!(size_of::<T>(), self.dtype.size());
-        self.shared.buffer().values()
+        debug_assert_eq!(size_of::<T>(), self.dtype().size());
+        self.shared().buffer().values()
     }
 
     /// The elements in row-major order, if they lie that way.
     #[inline]
     pub(crate) fn as_slice<T: Pod>(&self) -> Option<&[T]> {
-        match self.dims().count() {
-            0 => Some(&[]),
-            count => self.layout.is_contiguous().then(|| &self.storage()[self.layout.offset..][..count]),
-        }
+        self.0.run.map(|count| if count == 0 { &[] } else { &self.storage()[self.layout().offset..][..count] })
     }
 
     /// The elements of an array that is known to be contiguous.
@@ -124,11 +167,13 @@ impl Array {
     }
 
     /// Whether [`values_mut`](Self::values_mut) may be called.
+    #[inline]
     pub(crate) fn is_writable(&self) -> bool {
-        Arc::strong_count(&self.shared) == 1 && self.layout.is_contiguous()
+        Arc::strong_count(&self.0) == 1 && Arc::strong_count(&self.owner().0) == 1 && self.is_contiguous()
     }
 
     /// Moves to storage of its own unless it has that already, so a value that another tensor saved never changes.
+    #[inline]
     pub(crate) fn make_writable(&mut self) -> Result<()> {
         if !self.is_writable() {
             *self = cpu::copy(self)?;
@@ -139,14 +184,20 @@ impl Array {
     /// The elements of an array that is new or was made writable.
     #[inline]
     pub(crate) fn values_mut<T: Pod>(&mut self) -> &mut [T] {
-        debug_assert!(size_of::<T>() == self.dtype.size() && self.layout.is_contiguous());
-        let count = self.dims().count();
-        let buffer = Arc::get_mut(&mut self.shared).expect("the array was made writable").buffer_mut();
-        if count == 0 { &mut [] } else { &mut buffer.values_mut()[self.layout.offset..][..count] }
+        debug_assert_eq!(size_of::<T>(), self.dtype().size());
+        let (offset, count) = (self.layout().offset, self.0.run.expect("a writable array is contiguous"));
+        let mut array = self;
+        let storage = loop {
+            match &mut Arc::get_mut(&mut array.0).expect("the array was made writable").values {
+                Values::Own(storage) => break storage,
+                Values::Viewed(owner) => array = owner,
+            }
+        };
+        if count == 0 { &mut [] } else { &mut storage.buffer_mut().values_mut()[offset..][..count] }
     }
 
     /// The element at an index that the caller has checked.
     pub(crate) fn element<E: Element>(&self, index: &[usize]) -> E {
-        E::from_bits(self.storage()[self.layout.position(index)])
+        E::from_bits(self.storage()[self.layout().position(index)])
     }
 }

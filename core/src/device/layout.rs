@@ -103,8 +103,10 @@ impl From<&[usize]> for Dims {
 }
 
 impl<const N: usize> From<[usize; N]> for Dims {
+    #[inline]
     fn from(values: [usize; N]) -> Dims {
-        values.into_iter().collect()
+        const { assert!(N <= MAX_RANK) };
+        Dims { rank: N, values: std::array::from_fn(|axis| if axis < N { values[axis] } else { 0 }) }
     }
 }
 
@@ -131,11 +133,13 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
+    #[inline]
     pub fn row_major(dims: Dims) -> Layout {
-        let mut strides = dims;
-        let mut step = 1;
-        for stride in strides.iter_mut().rev() {
-            step *= std::mem::replace(stride, step).max(1);
+        // A fixed number of rounds unrolls, and keeps the strides in registers until they are stored in their place.
+        let (mut strides, mut step) = (dims, 1);
+        for axis in (0..MAX_RANK).rev() {
+            strides.values[axis] = step;
+            step *= if axis < dims.rank { dims.values[axis].max(1) } else { 1 };
         }
         Layout { dims, strides, offset: 0 }
     }

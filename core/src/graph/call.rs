@@ -2,6 +2,7 @@
 
 use super::tensor::Link;
 use super::{AnyTensor, Inputs, Node, Op, Parts, Recording, Rule, Wanted, level, nan, scoped};
+use crate::few::CollectFew;
 use crate::Result;
 use crate::device::{Array, cpu};
 use smallvec::SmallVec;
@@ -60,7 +61,7 @@ pub struct Call {
 impl Call {
     #[track_caller]
     pub(crate) fn new<'a>(name: &'static str, op: impl Op, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
-        let inputs = inputs.into_iter().cloned().collect();
+        let inputs = inputs.into_iter().cloned().collect_few();
         Call { body: Body::Primitive(Arc::new(op)), inputs, origin: Origin::here(name) }
     }
 
@@ -71,7 +72,7 @@ impl Call {
         inputs: impl IntoIterator<Item = &'a AnyTensor>,
         definition: impl FnOnce(&[AnyTensor]) -> AnyTensor + 'static,
     ) -> Call {
-        let inputs = inputs.into_iter().cloned().collect();
+        let inputs = inputs.into_iter().cloned().collect_few();
         Call { body: Body::Composed(Box::new(definition)), inputs, origin: Origin::here(name) }
     }
 
@@ -139,7 +140,7 @@ impl Linearized {
 
 #[track_caller]
 fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor {
-    let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect();
+    let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect_few();
     let output = match run_widened(&**op, &arrays) {
         Ok(output) => output,
         Err(error) => origin.fail(error),
@@ -149,7 +150,10 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
     if level::leaves_tape(inputs) && output.dtype().is_float() {
         output.mark_off_tape();
     }
-    attach(op, origin, &inputs.iter().collect::<SmallVec<[_; 4]>>(), output)
+    if !inputs.iter().any(AnyTensor::is_live) {
+        return output;
+    }
+    attach(op, origin, &inputs.iter().collect_few::<[_; 4]>(), output)
 }
 
 fn run_widened(op: &dyn Op, inputs: &[&Array]) -> Result<Array> {

@@ -1,6 +1,7 @@
 //! What a primitive states, and what is kept of one call to differentiate it later.
 
 use super::{AnyTensor, Origin, Recording, nan};
+use crate::few::CollectFew;
 use crate::Result;
 use crate::device::Array;
 use smallvec::SmallVec;
@@ -39,7 +40,7 @@ impl Wanted {
 
     /// The gradient of each of `count` inputs, made only if it is wanted.
     pub(crate) fn each(self, count: usize, mut gradient: impl FnMut(usize) -> AnyTensor) -> Parts {
-        (0..count).map(|input| self.has(input).then(|| gradient(input))).collect()
+        (0..count).map(|input| self.has(input).then(|| gradient(input))).collect_few()
     }
 }
 
@@ -126,7 +127,7 @@ impl Rule {
         wanted: Wanted,
     ) -> Rule {
         let keeps = op.keeps(wanted);
-        let inputs = inputs.enumerate().map(|(i, input)| keeps.inputs.has(i).then(|| input.clone())).collect();
+        let inputs = inputs.enumerate().map(|(i, input)| keeps.inputs.has(i).then(|| input.clone())).collect_few();
         Rule { op, origin, saved: Saved { inputs, output: keeps.output.then(|| output.clone()) } }
     }
 

@@ -21,16 +21,26 @@ pub trait Convert<Target> {
     fn convert_with(&self, converter: &mut Converter) -> Target;
 }
 
-/// The copy of each parameter so far, by the original's id.
+/// Makes the parameters of a copy.
 #[derive(Default)]
-pub struct Converter(HashMap<u64, (AnyTensor, Holder)>);
+pub struct Converter {
+    /// The copy of each parameter so far, by the original's id.
+    copies: HashMap<u64, (AnyTensor, Holder)>,
+    /// Whether this sees only one field of a model that is being cloned, whose ties may lead out of that field.
+    is_cloning: bool,
+}
 
 impl Converter {
+    pub(super) fn cloning() -> Converter {
+        Converter { is_cloning: true, ..Converter::default() }
+    }
+
     pub(super) fn parameter(&mut self, value: &AnyTensor, holder: &Holder, dtype: DType) -> (AnyTensor, Holder) {
-        let (value, holder) = self.0.entry(holder.id()).or_insert_with(|| {
-            let copy = Holder::new(holder.is_frozen());
-            (copy.adopt(&no_grad(|| value.cast(dtype))), copy)
-        });
+        let held = |copy: Holder| (copy.adopt(&no_grad(|| value.cast(dtype))), copy);
+        if self.is_cloning {
+            return held(holder.copied());
+        }
+        let (value, holder) = self.copies.entry(holder.id()).or_insert_with(|| held(Holder::new(holder.is_frozen())));
         (value.clone(), holder.tied())
     }
 }

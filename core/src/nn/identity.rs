@@ -1,5 +1,6 @@
 //! What makes two parameters one, and how a copy of a model keeps its ties.
 
+use crate::adjoint::Slot;
 use crate::graph::{AnyTensor, Level, Node};
 use std::cell::RefCell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -107,6 +108,11 @@ impl Holder {
     pub fn adopt(&self, value: &AnyTensor) -> AnyTensor {
         let value = AnyTensor::from(value.array().clone());
         if self.frozen { value } else { value.on_leaf(self.identity.leaf.clone()) }
+    }
+
+    #[inline]
+    pub fn blank(&self, value: &AnyTensor) -> Slot {
+        if self.frozen { Slot::frozen(value) } else { Slot::blank(value) }
     }
 
     pub fn take_gradient(&self) -> Option<AnyTensor> {

@@ -166,7 +166,7 @@ impl<S: Shape, E: crate::Element> Differentiable for Param<S, E> {
     type Adjoint = Slot;
     #[inline]
     fn blank(&self) -> Slot {
-        if self.holder.is_frozen() { Slot::frozen(&self.raw) } else { Slot::blank(&self.raw) }
+        self.holder.blank(&self.raw)
     }
 }
 

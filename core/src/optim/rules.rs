@@ -1,6 +1,7 @@
 //! The built-in optimisers. Their formulas, defaults and names of state are PyTorch's.
 
 use super::{Optimizer, Range, Step, Update};
+use crate::few::CollectFew;
 use crate::Result;
 use crate::device::Array;
 use crate::device::cpu::step::{self, AdamStep, RmsPropStep, SgdStep};
@@ -141,7 +142,7 @@ fn launch<R: Update, S>(rule: &R, kernel: Kernel<S>, tensors: (&mut AnyTensor, &
         "update: expected a parameter of f32 or f64, with a gradient and the state {:?} of the same shape and type",
         rule.state_names()
     );
-    let mut state: SmallVec<[_; 3]> = state.iter_mut().map(AnyTensor::array_mut).collect();
+    let mut state: SmallVec<[_; 3]> = state.iter_mut().map(AnyTensor::array_mut).collect_few();
     if let Err(error) = kernel(param.array_mut(), grad.array(), &mut state, &step) {
         panic!("step: {error}");
     }

@@ -9,8 +9,8 @@ use std::sync::Arc;
 ///
 /// ```
 /// # use shapegrad::prelude::*;
-/// let schedule = Schedule::cosine(900, 0.1).after_warmup(100);
-/// assert_eq!([0, 99, 100, 1000].map(|step| schedule.factor(step)), [0.01, 1.0, 1.0, 0.1]);
+/// let schedule = Schedule::cosine(900, 0.1).after_warmup(99);
+/// assert_eq!([0, 49, 99, 999].map(|step| schedule.factor(step)), [0.01, 0.5, 1.0, 0.1]);
 /// let adamw = AdamW::new(3e-4).schedule(schedule);
 /// ```
 #[derive(Clone)]
@@ -29,7 +29,7 @@ impl Schedule {
 
     /// Rises in equal parts from `1 / steps` to 1, and stays there.
     pub fn warmup(steps: u64) -> Schedule {
-        Schedule::constant().after_warmup(steps)
+        Schedule::constant().after_warmup(steps.saturating_sub(1))
     }
 
     /// Starts at 1, and is multiplied by `gamma` after each `every` steps, as PyTorch's `StepLR`.
@@ -55,10 +55,10 @@ impl Schedule {
         Schedule::from_fn(move |step| floor + (1.0 - floor) * wave(step))
     }
 
-    /// A [`warmup`](Self::warmup) of `steps` steps, and then this schedule from its start.
+    /// Puts `steps` steps before this schedule, which rise in equal parts from `1 / (steps + 1)` towards 1.
     #[must_use]
     pub fn after_warmup(self, steps: u64) -> Schedule {
-        let rising = move |step| (step + 1) as f64 / steps as f64;
+        let rising = move |step| (step as f64 + 1.0) / (steps as f64 + 1.0);
         Schedule::from_fn(move |step| if step < steps { rising(step) } else { self.factor(step - steps) })
     }
 

@@ -4,10 +4,11 @@ mod labels;
 
 pub(crate) use labels::{LabelTreatment, Scores, class_loss};
 
-use super::{Over, apply, broadcast, composed, log_softmax};
+use super::fused::Gradients;
+use super::{Fused, fused, Over, apply, broadcast, composed, log_softmax};
 use crate::Result;
-use crate::device::Array;
-use crate::graph::{AnyTensor, Call, Op, Parts, Saved, Wanted};
+use crate::device::{Array, cpu};
+use crate::graph::{AnyTensor, Call, Saved, Wanted};
 use crate::number::table;
 
 /// What becomes of a loss's terms.
@@ -60,24 +61,25 @@ fn sum_last(terms: AnyTensor) -> AnyTensor {
 pub(crate) fn mse(prediction: &AnyTensor, target: &AnyTensor, reduce: Reduce) -> Call {
     /// The common case, as one node of the graph.
     struct MeanSquare;
-    impl Op for MeanSquare {
-        fn run(&self, inputs: &[&Array]) -> Result<Array> {
-            let error = AnyTensor::from(inputs[0].clone()) - AnyTensor::from(inputs[1].clone());
-            Ok(Reduce::Mean.of(error.square()).array().clone())
+    impl Fused for MeanSquare {
+        fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
+            Reduce::Mean.of((&inputs[0] - &inputs[1]).square())
         }
-        fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
-            // In a half type, 2 / count would lose its digits.
-            let (dtype, wide) = (cotangent.dtype(), cotangent.dtype().computed_as());
-            let error = saved.input(0).cast(wide) - saved.input(1).cast(wide);
-            let slope = 2.0 / error.numel() as f64;
-            wanted.each(2, |side| (&error * (cotangent.cast(wide) * [slope, -slope][side])).cast(dtype))
+        fn run(&self, inputs: &[&Array]) -> Result<Array> {
+            cpu::mean_square(inputs[0], inputs[1])
+        }
+        fn run_backward(&self, saved: &Saved, cotangent: &Array, wanted: Wanted) -> Result<Gradients> {
+            let (x, target) = (saved.input(0).array(), saved.input(1).array());
+            let slope = 2.0 / x.dims().count() as f64;
+            let side = |side, slope| wanted.has(side).then(|| cpu::scaled_difference(x, target, slope, cotangent));
+            Ok([side(0, slope).transpose()?, side(1, -slope).transpose()?].into_iter().collect())
         }
     }
     if reduce != Reduce::Mean {
         return paired("mse", [prediction, target], reduce, |x, target| (x - target).square());
     }
     check_target("mse", prediction, target);
-    Call::new("mse", MeanSquare, [prediction, target])
+    fused("mse", MeanSquare, [prediction, target])
 }
 
 #[track_caller]

@@ -32,6 +32,14 @@ impl AnyTensor {
 #[derive(Clone)]
 struct Product {
     transposed: [bool; 2],
+    /// The sizes of the result, if the operands are two matrices.
+    sizes: [usize; 2],
+    /// Otherwise, how they are seen as stacks of matrices.
+    stacks: Option<Box<Stacks>>,
+}
+
+#[derive(Clone)]
+struct Stacks {
     /// The sizes of each operand, as given and as a stack of matrices.
     given: [Dims; 2],
     stacked: [Dims; 2],
@@ -47,8 +55,33 @@ fn matrices(dims: &Dims, transposed: bool) -> (&[usize], usize, usize) {
 }
 
 impl Product {
+    #[inline]
     #[track_caller]
-    fn new(name: &str, &left: &Dims, &right: &Dims, transposed: [bool; 2]) -> Product {
+    fn new(name: &str, left: &Dims, right: &Dims, transposed: [bool; 2]) -> Product {
+        if (left.len(), right.len()) == (2, 2) {
+            let ((_, rows, depth), (_, right_depth, columns)) = (matrices(left, transposed[0]), matrices(right, transposed[1]));
+            if depth == right_depth {
+                return Product { transposed, sizes: [rows, columns], stacks: None };
+            }
+        }
+        Product { transposed, sizes: [0; 2], stacks: Some(Box::new(Stacks::new(name, left, right, transposed))) }
+    }
+
+    /// One operand's gradient, from the cotangent and the other operand as matrices or stacks of them.
+    fn gradient(&self, side: usize, cotangent: &AnyTensor, other: &AnyTensor) -> AnyTensor {
+        let flipped = self.transposed[1 - side];
+        match (side, self.transposed[side]) {
+            (0, false) => product(cotangent, other, [false, !flipped]),
+            (0, true) => product(other, cotangent, [flipped, true]),
+            (_, false) => product(other, cotangent, [!flipped, false]),
+            (_, true) => product(cotangent, other, [true, flipped]),
+        }
+    }
+}
+
+impl Stacks {
+    #[track_caller]
+    fn new(name: &str, &left: &Dims, &right: &Dims, transposed: [bool; 2]) -> Stacks {
         let mut stacked = [
             if left.len() == 1 { left.inserted(0, 1) } else { left },
             if right.len() == 1 { right.inserted(1, 1) } else { right },
@@ -67,7 +100,7 @@ impl Product {
             let rows = batch.count() * rows;
             (stacked[0], stacked_result) = ([rows, depth].into(), [rows, columns].into());
         }
-        Product { transposed, given: [left, right], stacked, stacked_result, result }
+        Stacks { given: [left, right], stacked, stacked_result, result }
     }
 }
 
@@ -77,12 +110,15 @@ fn product(left: &AnyTensor, right: &AnyTensor, transposed: [bool; 2]) -> AnyTen
 
 impl Op for Product {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        let Some(stacks) = &self.stacks else {
+            return cpu::matrix_product([inputs[0], inputs[1]], self.transposed, inputs.get(2).copied());
+        };
         let operand = |side: usize| -> Result<Array> {
-            let stack = inputs[side].reshaped(self.stacked[side])?;
+            let stack = inputs[side].reshaped(stacks.stacked[side])?;
             Ok(if self.transposed[side] { stack.transposed() } else { stack })
         };
-        let batch = matrices(&self.stacked_result, false).0.into();
-        cpu::matmul(&operand(0)?, &operand(1)?, inputs.get(2).copied(), batch)?.into_reshaped(self.result)
+        let batch = matrices(&stacks.stacked_result, false).0.into();
+        cpu::matmul(&operand(0)?, &operand(1)?, inputs.get(2).copied(), batch)?.into_reshaped(stacks.result)
     }
 
     fn keeps(&self, wanted: Wanted) -> Keeps {
@@ -90,29 +126,25 @@ impl Op for Product {
     }
 
     fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
-        let cotangent = cotangent.reshape(self.stacked_result);
-        wanted.each(saved.inputs.len(), |side| {
-            if side == 2 {
-                return cotangent.clone().sum_to(&[self.stacked[1][0]].into());
+        let stacks = self.stacks.as_deref();
+        let cotangent = if let Some(stacks) = stacks { cotangent.reshape(stacks.stacked_result) } else { cotangent };
+        wanted.each(saved.inputs.len(), |side| match (side, stacks) {
+            (2, _) => cotangent.clone().sum_to(&[cotangent.dims()[cotangent.rank() - 1]].into()),
+            (_, None) => self.gradient(side, &cotangent, saved.input(1 - side)),
+            (_, Some(Stacks { given, stacked, .. })) => {
+                let other = saved.input(1 - side).reshape(stacked[1 - side]);
+                self.gradient(side, &cotangent, &other).sum_to(&stacked[side]).reshape(given[side])
             }
-            let other = saved.input(1 - side).reshape(self.stacked[1 - side]);
-            let flipped = self.transposed[1 - side];
-            let gradient = match (side, self.transposed[side]) {
-                (0, false) => product(&cotangent, &other, [false, !flipped]),
-                (0, true) => product(&other, &cotangent, [flipped, true]),
-                (_, false) => product(&other, &cotangent, [!flipped, false]),
-                (_, true) => product(&cotangent, &other, [true, flipped]),
-            };
-            gradient.sum_to(&self.stacked[side]).reshape(self.given[side])
         })
     }
 
     fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
         let again = |left, right| Call::new("matmul", self.clone(), [left, right]).run();
+        let result = self.stacks.as_ref().map_or(self.sizes.into(), |stacks| stacks.result);
         let terms = [
             tangents[0].as_ref().map(|left| again(left, saved.input(1))),
             tangents[1].as_ref().map(|right| again(saved.input(0), right)),
-            tangents.get(2).and_then(Option::as_ref).map(|bias| bias.expand(self.result)),
+            tangents.get(2).and_then(Option::as_ref).map(|bias| bias.expand(result)),
         ];
         let mut sum = None;
         terms.into_iter().flatten().for_each(|term| accumulate(&mut sum, term));

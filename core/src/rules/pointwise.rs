@@ -1,5 +1,6 @@
 //! Formulas as tensor ops, with broadcasting.
 
+use crate::few::CollectFew;
 use crate::Result;
 use crate::device::{Array, DType, Dims, cpu};
 use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
@@ -13,7 +14,7 @@ pub(crate) fn pointwise(formula: &'static Pointwise, inputs: &[&AnyTensor]) -> C
     if let Some(other) = inputs.iter().find(|input| input.dtype() != inputs[0].dtype()) {
         panic!("{name}: cannot mix {} and {} tensors; `cast` one of them", inputs[0].dtype(), other.dtype());
     }
-    let shapes: SmallVec<[_; 3]> = inputs.iter().map(|input| input.dims()).collect();
+    let shapes: SmallVec<[_; 3]> = inputs.iter().map(|input| input.dims()).collect_few();
     Call::new(name, Mapped::new(formula, &shapes), inputs.iter().copied())
 }
 
@@ -88,11 +89,11 @@ impl Mapped {
     fn gradients_by_kernel(&self, saved: &Saved, cotangent: &AnyTensor, computed: Wanted) -> Result<Parts> {
         // No slope that is kept reads an unsaved value, so anything of the right size can take its place.
         let operands = saved.inputs.iter().chain([&saved.output]).map(|kept| kept.as_ref().unwrap_or(cotangent));
-        let operands: SmallVec<[_; 5]> = operands.chain([cotangent]).map(AnyTensor::array).collect();
+        let operands: SmallVec<[_; 5]> = operands.chain([cotangent]).map(AnyTensor::array).collect_few();
         let fresh = |input| computed.has(input).then(|| Array::stale(cotangent.dtype(), self.dims)).transpose();
         let mut gradients: SmallVec<[_; 2]> = (0..saved.inputs.len()).map(fresh).collect::<Result<_>>()?;
         self.formula.gradients(self.dims, &operands, &mut gradients);
-        Ok(gradients.into_iter().map(|gradient| gradient.map(AnyTensor::from)).collect())
+        Ok(gradients.into_iter().map(|gradient| gradient.map(AnyTensor::from)).collect_few())
     }
 }
 
@@ -124,7 +125,7 @@ impl Op for Mapped {
                 has_kernel && wanted.has(input) && matches!(program.steps[line], Step::Apply(..))
             }));
         let mut parts = match computed {
-            Wanted::NONE => saved.inputs.iter().map(|_| None).collect(),
+            Wanted::NONE => saved.inputs.iter().map(|_| None).collect_few(),
             _ => self
                 .gradients_by_kernel(saved, &cotangent, computed)
                 .unwrap_or_else(|error| panic!("backward: {error}")),

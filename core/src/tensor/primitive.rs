@@ -1,6 +1,7 @@
 //! What `#[primitive]` expands to: one declaration of an op gives its method and the companion for derived code.
 
 use super::Tensor;
+use crate::few::CollectFew;
 use crate::Result;
 use crate::adjoint::{Adjoint, Derivative, Differentiable, Inputs, Leaf, Light, Slot, gather, scatter};
 use crate::device::{Array, DType, Element, cpu};
@@ -78,7 +79,7 @@ struct Steps {
 impl Runner for Steps {
     #[track_caller]
     fn run(&mut self, call: Call) -> AnyTensor {
-        self.dtypes = call.inputs().iter().map(AnyTensor::dtype).collect();
+        self.dtypes = call.inputs().iter().map(AnyTensor::dtype).collect_few();
         let (output, step) = call.linearize();
         self.each.push(step);
         output
@@ -86,8 +87,11 @@ impl Runner for Steps {
 }
 
 impl Steps {
-    fn pull(&self, cotangents: Parts, wanted: Wanted) -> Parts {
-        let mut sums: Parts = self.dtypes.iter().map(|_| None).collect();
+    fn pull(&self, mut cotangents: Parts, wanted: Wanted) -> Parts {
+        if let ([step], [Some(_)]) = (&*self.each, &*cotangents) {
+            return cotangents.pop().flatten().map(|cotangent| step.pull(cotangent, wanted)).unwrap_or_default();
+        }
+        let mut sums: Parts = self.dtypes.iter().map(|_| None).collect_few();
         for (step, cotangent) in self.each.iter().zip(cotangents) {
             let parts = cotangent.map(|cotangent| step.pull(cotangent, wanted)).unwrap_or_default();
             sums.iter_mut().zip(parts).for_each(|(sum, part)| part.into_iter().for_each(|part| accumulate(sum, part)));

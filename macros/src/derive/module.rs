@@ -52,7 +52,8 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
     }
     let faults = faults.into_iter().map(Error::into_compile_error);
     let (walk, convert) = (walk(input, &parts), convert(input, &fields));
-    let init = (!has_custom_init).then(|| init(input, &fields));
+    let never_ends = parts.iter().any(|field| field.init.is_none() && holds_itself(input, &field.ty));
+    let init = (!has_custom_init && !never_ends).then(|| init(input, &fields));
     Ok(quote!(#(#faults)* #walk #init #convert))
 }
 
@@ -129,13 +130,18 @@ fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
     })
 }
 
+fn holds_itself(input: &DeriveInput, field: &Type) -> bool {
+    mentions(field.to_token_stream(), &[input.ident.clone(), format_ident!("Self")])
+}
+
 /// The struct's type parameters that `chosen` accepts.
 fn parameters(generics: &Generics, chosen: impl Fn(&Type) -> bool) -> Vec<Ident> {
     generics.type_params().map(|own| own.ident.clone()).filter(|name| chosen(&parse_quote!(#name))).collect()
 }
 
 /// The struct's generics, where each field that is generic over a layer must be a module.
-fn with_module_bounds<'a>(generics: &Generics, parts: impl Iterator<Item = &'a Field>) -> Generics {
+fn with_module_bounds<'a>(input: &DeriveInput, parts: impl Iterator<Item = &'a Field>) -> Generics {
+    let (generics, parts) = (&input.generics, parts.filter(|field| !holds_itself(input, &field.ty)));
     let layers = parameters(generics, |ty| !is_bounded_by(ty, generics, &["Dim", "Shape", "Float", "Module"]));
     let (mut generics, runtime) = (generics.clone(), names::runtime(Span::call_site()));
     for Field { ty, .. } in parts.filter(|field| mentions(field.ty.to_token_stream(), &layers)) {
@@ -146,7 +152,7 @@ fn with_module_bounds<'a>(generics: &Generics, parts: impl Iterator<Item = &'a F
 
 fn walk(input: &DeriveInput, parts: &[&Field]) -> TokenStream {
     let (name, runtime) = (&input.ident, names::runtime(Span::call_site()));
-    let generics = with_module_bounds(&input.generics, parts.iter().copied());
+    let generics = with_module_bounds(input, parts.iter().copied());
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     let (path, visit) = (names::local("path"), names::local("visit"));
     let reads = parts.iter().map(|Field { member, ty, name, .. }| {
@@ -171,7 +177,7 @@ fn when_used(ty: &Type, bound: TokenStream) -> syn::WherePredicate {
 
 fn init(input: &DeriveInput, fields: &[Field]) -> TokenStream {
     let (name, runtime, setup) = (&input.ident, names::runtime(Span::call_site()), names::local("setup"));
-    let mut generics = with_module_bounds(&input.generics, fields.iter().filter(|field| field.kind == Kind::Module));
+    let mut generics = with_module_bounds(input, fields.iter().filter(|field| field.kind == Kind::Module));
     let mut values = Vec::new();
     for Field { member, ty, kind, init, adjust, .. } in fields {
         let mut needs = |bound| generics.make_where_clause().predicates.push(when_used(ty, bound));
@@ -241,7 +247,10 @@ fn convert(input: &DeriveInput, fields: &[Field]) -> TokenStream {
         if *kind == Kind::Module || mentions(ty.to_token_stream(), &floats) {
             let mut target = ty.clone();
             ToTwins(&floats).visit_type_mut(&mut target);
-            predicates.push(when_used(ty, quote!(#runtime::Convert<#target>)));
+            // A bound on a field that holds the struct itself could only be proved by assuming it.
+            if !holds_itself(input, ty) {
+                predicates.push(when_used(ty, quote!(#runtime::Convert<#target>)));
+            }
             values.push(quote!(#member: <#ty as #runtime::Convert<#target>>::convert_with(&self.#member, #converter)));
         } else {
             predicates.push(when_used(ty, quote!(::core::clone::Clone)));

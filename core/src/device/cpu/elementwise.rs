@@ -5,6 +5,7 @@
 use super::math::Lane;
 use super::strided::{Reader, TILE, copy, for_each_run};
 use super::{chunk_len, simd, threads};
+use crate::few::CollectFew;
 use crate::Result;
 use crate::device::{Array, Dims, with_float};
 use bytemuck::Pod;
@@ -36,7 +37,7 @@ pub(crate) fn for_each_element<T: Pod + Sync, U: Pod + Send>(
         return for_each_element(dims, &inputs, outputs, cost, body);
     }
     let chunk = chunk_len(count, cost);
-    let mut outputs: Few<_> = outputs.iter_mut().map(|output| output.as_mut().map(Array::values_mut)).collect();
+    let mut outputs: Few<_> = outputs.iter_mut().map(|output| output.as_mut().map(Array::values_mut)).collect_few();
     if count <= chunk {
         return run_range(dims, inputs, 0, count, outputs, body);
     }
@@ -56,13 +57,13 @@ fn run_range<T: Pod, U: Pod>(
     mut outputs: Few<Option<&mut [U]>>,
     body: Loop<T, U>,
 ) {
-    let in_place = |input: &'_ &Array| *input.dims() == dims && input.layout().is_contiguous();
+    let in_place = |input: &'_ &Array| *input.dims() == dims && input.is_contiguous();
     if len == 0 {
         return;
     }
     if inputs.iter().all(in_place) && outputs.iter().all(Option::is_some) {
-        let inputs: Few<_> = inputs.iter().map(|input| &input.values()[start..][..len]).collect();
-        return body(&inputs, &mut outputs.into_iter().flatten().collect::<Few<_>>());
+        let inputs: Few<_> = inputs.iter().map(|input| &input.values()[start..][..len]).collect_few();
+        return body(&inputs, &mut outputs.into_iter().flatten().collect_few::<[_; 4]>());
     }
     let tile = TILE.min(len);
     let readers: Few<Reader<T>> = inputs.iter().map(|input| Reader::new(input, dims)).collect();

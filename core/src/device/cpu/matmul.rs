@@ -6,10 +6,27 @@ use crate::Result;
 use crate::device::{Array, Dims, Layout, with_float};
 
 /// The last two axes of an array, starting at a position in its storage.
+#[inline]
 fn matrix<T: Gemm>(array: &Array, position: usize) -> Mat<'_, T> {
     let (Layout { dims, strides, .. }, row) = (array.layout(), array.dims().len() - 2);
     let values = if dims.count() == 0 { &[] } else { &array.storage()[position..] };
     Mat::new(values, dims[row], dims[row + 1], strides[row], strides[row + 1])
+}
+
+/// The product of two matrices, either of which may be read transposed, plus a bias on each row.
+pub(crate) fn matrix_product(operands: [&Array; 2], transposed: [bool; 2], bias: Option<&Array>) -> Result<Array> {
+    let [rows, columns] = [operands[0].dims()[usize::from(transposed[0])], operands[1].dims()[usize::from(!transposed[1])]];
+    let mut result = Array::stale(operands[0].dtype(), [rows, columns].into())?;
+    let copy = bias.filter(|bias| !bias.is_contiguous()).map(Array::contiguous).transpose()?;
+    with_float!(result.dtype(), T => {
+        let write = copy.as_ref().or(bias).map_or(Write::Overwrite, |bias| Write::Bias(bias.values::<T>()));
+        let operand = |side: usize| {
+            let stored = matrix(operands[side], operands[side].layout().offset);
+            if transposed[side] { stored.transposed() } else { stored }
+        };
+        gemm(MatMut::new(result.values_mut(), rows, columns), write, operand(0), operand(1));
+    });
+    Ok(result)
 }
 
 /// `left @ right`, plus a bias on each row. Both have rank 2 or more, and their leading axes broadcast to `batch`.

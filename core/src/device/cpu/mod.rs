@@ -12,6 +12,7 @@ mod index;
 pub(crate) mod math;
 mod matmul;
 mod max_pool;
+mod mean_square;
 mod norm;
 mod order;
 mod reduce;
@@ -31,7 +32,8 @@ pub(crate) use discrete::{Comparison, Logic, choose, compare, ensure_fits, integ
 pub(crate) use dropout::dropout;
 pub(crate) use elementwise::{add_assign, for_each_element};
 pub(crate) use index::{checked_indices, gather, index_add, index_select, scatter_add};
-pub(crate) use matmul::matmul;
+pub(crate) use matmul::{matmul, matrix_product};
+pub(crate) use mean_square::{mean_square, scaled_difference};
 pub(crate) use max_pool::{add_at_winners, max_pool, take_winners};
 pub(crate) use norm::RowNorm;
 pub(crate) use order::{Order, cumsum, ranking, sample};

@@ -77,7 +77,7 @@ pub(crate) fn fold_row<T: Copy>(row: &[T], identity: T, combine: impl Fn(T, T) -
 
 /// Reduces the given axes, which are in ascending order, and keeps each with size 1.
 pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Result<Array> {
-    if !array.layout().is_contiguous() {
+    if !array.is_contiguous() {
         // A permuted array is reduced as it lies, and only the result is permuted back.
         let mut order: Dims = (0..array.dims().len()).collect();
         order.sort_by_key(|&axis| Reverse(array.layout().strides[axis]));
@@ -106,7 +106,7 @@ pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Res
             Reduction::Min => reduce_middle(partial, extent, T::HIGHEST, T::smaller),
         })?;
     }
-    partial.reshaped(kept)
+    partial.into_reshaped(kept)
 }
 
 /// Reduces the middle axis of a contiguous array, seen as `[outer, len, inner]`.
