@@ -64,7 +64,7 @@ pub mod prelude {
         BatchNorm1d, BatchNorm2d, BatchNormOf, Dropout, Embedding, EmbeddingOf, GroupNorm, GroupNormOf, Gru, GruOf,
         KvCache, LayerNorm, LayerNormOf, Lstm, LstmOf, MultiheadAttention, MultiheadAttentionOf, RmsNorm, RmsNormOf,
     };
-    pub use crate::nn::{Buffer, Fill, Init, Linear, LinearOf, Module, Param};
+    pub use crate::nn::{Buffer, Fill, Init, Layer, Linear, LinearOf, Module, Param};
     pub use crate::optim::{Adam, AdamW, RmsProp, Schedule, Sgd};
     pub use crate::shape::{Const, Dim, Dyn, Ends, Halves, Shape, Strided, Window, WithLast};
     pub use crate::{Attend, Rotary};

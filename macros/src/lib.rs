@@ -1,7 +1,5 @@
 //! The procedural macros of shapegrad. They parse, check and emit; the calculus is all in the library.
 
-#[path = "derive/module.rs"]
-mod module;
 mod derive;
 mod differentiable;
 mod names;
@@ -94,5 +92,5 @@ pub fn companion(_: TokenStream, method: TokenStream) -> TokenStream {
 #[proc_macro_derive(Module, attributes(module))]
 pub fn derive_module(item: TokenStream) -> TokenStream {
     let input = syn::parse_macro_input!(item as syn::DeriveInput);
-    module::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
+    derive::module::expand(&input).unwrap_or_else(syn::Error::into_compile_error).into()
 }

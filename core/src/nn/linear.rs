@@ -5,6 +5,7 @@ use crate::device::Float;
 use crate::error::ensure;
 use crate::shape::{Const, Dim, Ends, WithLast};
 use crate::{Result, Tensor};
+use shapegrad_macros::differentiable;
 
 /// A fully connected layer from `I` features to `O`, of fixed sizes.
 pub type Linear<const I: usize, const O: usize, E = f32> = LinearOf<Const<I>, Const<O>, E>;
@@ -37,7 +38,10 @@ impl<I: Dim, O: Dim, E: Float> LinearOf<I, O, E> {
     pub fn without_bias(self) -> Self {
         LinearOf { bias: None, ..self }
     }
+}
 
+#[differentiable]
+impl<I: Dim, O: Dim, E: Float> LinearOf<I, O, E> {
     /// Applies the layer to the last axis.
     #[track_caller]
     pub fn forward<S: Ends<I>>(&self, x: &Tensor<S, E>) -> Tensor<WithLast<S, O>, E> {

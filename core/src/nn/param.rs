@@ -3,12 +3,13 @@
 use super::identity::{Holder, ParamMut};
 use super::visit::{Part, PartMut, Path, Visit, VisitMut};
 use super::{Convert, Converter, Module};
-use crate::adjoint::{Differentiable, Rebuild, Rebuilder, Slot, TensorsOnly, Variable};
+use crate::adjoint::{Differentiable, Rebuild, Rebuilder, Same, Slot, TensorsOnly, Variable};
 use crate::device::Float;
 use crate::graph::{AnyTensor, no_grad};
 use crate::shape::Shape;
 use crate::tensor::Tensor;
 use crate::tensor::arithmetic::tensor_operators;
+use shapegrad_macros::companion;
 use std::fmt;
 use std::ops::{AddAssign, Deref, SubAssign};
 
@@ -64,6 +65,11 @@ impl<S: Shape, E: Float> Param<S, E> {
     #[allow(clippy::should_implement_trait)]
     pub fn clone(&self) -> Tensor<S, E> {
         self.value.clone()
+    }
+
+    #[companion]
+    pub fn clone(&self) -> (Tensor<S, E>, Same<Slot>) {
+        (self.value.clone(), Same::default())
     }
 
     /// Replaces the values. The identity stays, and so does an optimiser's state for it.

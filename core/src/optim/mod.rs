@@ -5,12 +5,14 @@
 
 mod average;
 mod gradients;
+mod lbfgs;
 mod optimizer;
 mod rules;
 mod schedule;
 
 pub use average::Average;
 pub use gradients::{clip_grad_norm, clip_grad_value, scale_grads};
+pub use lbfgs::{Lbfgs, Minimum, Stop};
 pub use optimizer::{Optimizer, Step, Update};
 pub use rules::{Adam, AdamRule, AdamW, RmsProp, RmsPropRule, Sgd, SgdRule};
 pub use schedule::Schedule;

@@ -1,5 +1,6 @@
 //! The derive macros.
 
 mod differentiable;
+pub mod module;
 
 pub use differentiable::{differentiable, is_marked_skip};

@@ -50,11 +50,15 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
             faults.push(Error::new_spanned(&field.member, format!("two fields are named `{}`", field.name)));
         }
     }
+    let differentiable = super::differentiable(input, |wanted| {
+        let mut kinds = data.fields.iter().zip(&fields);
+        Ok(kinds.any(|(field, read)| std::ptr::eq(field, wanted) && read.kind != Kind::Module))
+    })?;
     let faults = faults.into_iter().map(Error::into_compile_error);
     let (walk, convert) = (walk(input, &parts), convert(input, &fields));
     let never_ends = parts.iter().any(|field| field.init.is_none() && holds_itself(input, &field.ty));
     let init = (!has_custom_init && !never_ends).then(|| init(input, &fields));
-    Ok(quote!(#(#faults)* #walk #init #convert))
+    Ok(quote!(#(#faults)* #walk #init #convert #differentiable))
 }
 
 fn read_options(input: &DeriveInput) -> Result<bool> {
