@@ -188,4 +188,16 @@ impl<S: Shape, E: crate::Element> Rebuild for Param<S, E> {
 impl<S, E> Variable for Param<S, E> {}
 
 #[diagnostic::do_not_recommend]
+impl<S: Shape, E: crate::Element> crate::number::Operand for Param<S, E> {
+    type Whole = <Tensor<S, E> as crate::number::Operand>::Whole;
+    type Outline = <Tensor<S, E> as crate::number::Operand>::Outline;
+    fn whole(&self) -> Self::Whole {
+        Tensor::whole(self)
+    }
+    fn outline(&self) -> Self::Outline {
+        Tensor::outline(self)
+    }
+}
+
+#[diagnostic::do_not_recommend]
 impl<S, E> TensorsOnly for Param<S, E> {}

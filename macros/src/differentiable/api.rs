@@ -156,7 +156,7 @@ impl Api<'_> {
             }
             #jacobian {
                 #linearize
-                #runtime::rows_of(&#value, #runtime::Differentiable::blank(&#value), |#seed| {
+                #runtime::rows_of::<_, #gradient, _>(&#value, #runtime::Differentiable::blank(&#value), |#seed| {
                     let #all = #map.pull(#seed);
                     #gradients
                 })

@@ -72,6 +72,8 @@ pub enum Step {
     Apply { derivative: TokenStream, output: Ident, inputs: Vec<Input>, span: Span },
     /// `target = source`, or zero.
     Assign { target: Place, source: Option<Place>, span: Span },
+    /// Has the compiler prove that a place holds no gradient.
+    Constant { place: Place, span: Span },
     /// Steps that ran if `record`, an `Option`, holds what they saved.
     Maybe { record: TokenStream, body: Segment },
     /// Steps that ran once.
@@ -139,6 +141,10 @@ impl Step {
                         #target = #value;
                     },
                 }
+            }
+            Step::Constant { place, span } => {
+                let runtime = runtime(*span);
+                quote_spanned!(*span=> #runtime::give(#runtime::Inert, &mut #place);)
             }
             Step::Maybe { record, body } => {
                 let (pattern, steps) = (body.record(), body.emit(sweep));

@@ -80,7 +80,7 @@ fn on_duals(api: &Api, number: &Ident) -> TokenStream {
         #hessian {
             let #blank = #blanks;
             let #gradients: #gradient = #runtime::Gradient::from_adjoint(::core::clone::Clone::clone(&#blank));
-            #runtime::rows_of(&#gradients, #blank, |#vector| {
+            #runtime::rows_of::<_, #gradient, _>(&#gradients, #blank, |#vector| {
                 Self::hvp::<#(#generics),*>(#(#repeated,)* &#runtime::Gradient::from_adjoint(#vector))
             })
         }

@@ -6,6 +6,7 @@ use crate::differentiable::syntax::{assigns, is_place, is_simple, jumps_out};
 use crate::names::{local, runtime};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, parse_quote};
@@ -48,6 +49,16 @@ impl Lower {
     fn with_plain_calls(&self, expr: &Expr) -> TokenStream {
         struct PlainCalls<'a>(&'a Lower);
         impl VisitMut for PlainCalls<'_> {
+            fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+                if let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
+                    let written = arguments.clone();
+                    arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
+                    if arguments != written {
+                        call.tokens = arguments.into_token_stream();
+                    }
+                }
+            }
+
             fn visit_expr_mut(&mut self, expr: &mut Expr) {
                 visit_mut::visit_expr_mut(self, expr);
                 if let Expr::Call(syn::ExprCall { func, args, .. }) = expr
@@ -59,7 +70,9 @@ impl Lower {
             }
         }
         let mut expr = expr.clone();
-        PlainCalls(self).visit_expr_mut(&mut expr);
+        if self.bindings.iter().any(|binding| binding.is_function) {
+            PlainCalls(self).visit_expr_mut(&mut expr);
+        }
         expr.into_token_stream()
     }
 

@@ -4,9 +4,10 @@ use super::Lower;
 use super::scope::Binding;
 use super::value::{ANY_DEPTH, Form, Source, Value};
 use crate::differentiable::linear::{Part, Place, Step, numbered};
-use crate::differentiable::syntax::{bound_names, is_named};
+use crate::differentiable::syntax::{bound_names, is_capitalised, is_named};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use syn::spanned::Spanned;
 use syn::{Pat, PatIdent};
 
 impl Lower {
@@ -15,6 +16,12 @@ impl Lower {
         // Behind a reference, a part of a constant could change while its name does not.
         let part = |part| Value { depth: if value.source.is_some() { value.depth } else { ANY_DEPTH }, ..value.part(TokenStream::new(), part) };
         let entry = |index: usize| Part::Entry(quote!(#index));
+        if let Pat::TupleStruct(syn::PatTupleStruct { path, .. }) | Pat::Struct(syn::PatStruct { path, .. }) = pattern
+            && let Some(place) = value.place().filter(|_| is_variant(path))
+        {
+            self.step(Step::Constant { place, span: path.span() });
+            return self.bind(pattern, &Value::nothing());
+        }
         match pattern {
             Pat::Ident(name) if name.ident != "None" => {
                 self.bind_name(name, value);
@@ -94,6 +101,12 @@ impl Lower {
             self.bindings.push(binding);
         }
     }
+}
+
+/// Whether a path is `Enum::Variant`. Apart from `Option` and `Result`, an enum is a constant.
+fn is_variant(path: &syn::Path) -> bool {
+    let owner = path.segments.iter().nth_back(1);
+    owner.is_some_and(|owner| is_capitalised(&owner.ident)) && !is_named(path, &["Some", "Ok", "Err"])
 }
 
 fn is_rest(pattern: &Pat) -> bool {
