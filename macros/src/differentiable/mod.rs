@@ -55,6 +55,8 @@ fn free_function(item: &mut ItemFn, options: Options) -> Result<TokenStream> {
     if let Some(body) = function.replaced_body()? {
         *item.block = body;
     }
+    // A function may be used through its derivatives alone.
+    item.attrs.push(parse_quote!(#[allow(dead_code)]));
     let (quiet, visibility, name) = (quiet(), &item.vis, &item.sig.ident);
     let title = format!("The derivatives of [`{name}()`].");
     Ok(quote! {
