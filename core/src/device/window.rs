@@ -100,8 +100,9 @@ impl Resampling {
         }
     }
 
-    /// Calls `term` with each input of output `index`, and its weight.
-    pub fn terms(self, index: usize, mut term: impl FnMut(usize, f64)) {
+    /// Calls `term` with each run of the inputs of output `index`, and the weight that they share.
+    pub fn terms(self, index: usize, mut term: impl FnMut(Cells, f64)) {
+        let only = |first: usize| Cells { first, count: 1, step: 1 };
         match self {
             Resampling::Average { windows, count_padding } => {
                 let cells = windows.cells(index);
@@ -112,14 +113,14 @@ impl Resampling {
                     }
                     _ => cells.count,
                 };
-                cells.iter().for_each(|cell| term(cell, 1.0 / divisor as f64));
+                term(cells, 1.0 / divisor.max(1) as f64);
             }
             Resampling::Nearest { input, output } if output.is_multiple_of(input) => {
-                term(index / (output / input), 1.0)
+                term(only(index / (output / input)), 1.0)
             }
             // PyTorch rounds the scale to `f32`, which now and then decides the pixel.
             Resampling::Nearest { input, output } => {
-                term(((index as f32 * (input as f32 / output as f32)) as usize).min(input - 1), 1.0);
+                term(only(((index as f32 * (input as f32 / output as f32)) as usize).min(input - 1)), 1.0);
             }
             Resampling::Linear { input, output, align_corners } => {
                 let position = if align_corners {
@@ -128,9 +129,9 @@ impl Resampling {
                     (index as f64 + 0.5) * input as f64 / output as f64 - 0.5
                 };
                 let position = position.clamp(0.0, (input - 1) as f64);
-                term(position as usize, 1.0 - position.fract());
+                term(only(position as usize), 1.0 - position.fract());
                 if position.fract() > 0.0 {
-                    term(position as usize + 1, position.fract());
+                    term(only(position as usize + 1), position.fract());
                 }
             }
         }

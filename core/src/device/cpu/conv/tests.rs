@@ -1,9 +1,9 @@
-//! The kernels against their definitions as plain loops, over odd geometries and on every vector path.
+//! Convolution and pooling against their definitions as plain loops, over odd geometries.
 
 use super::super::simd::for_each_path;
-use super::super::{add_at_winners, cast, max_pool, take_winners};
+use super::super::{add_at_winners, cast, max_pool, resample, take_winners};
 use super::convolve;
-use crate::device::{Array, Convolution, DType, Dims, Role, Sweep, Windows};
+use crate::device::{Array, Convolution, DType, Dims, Resampling, Role, Sweep, Windows};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -151,5 +151,32 @@ fn max_pooling_equals_plain_loops() {
             );
             assert_eq!(add_at_winners(&ones, &winners, from.into()).unwrap().values::<f64>(), wins);
         });
+    }
+}
+
+#[test]
+fn average_pooling_and_its_transpose_equal_plain_loops() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(5);
+    for case in 0..100 {
+        let (planes, axes) = (if case == 0 { 3000 } else { 3 }, [random_sweep(rng, 6), random_sweep(rng, 20)]);
+        let dims = [[1, planes, axes[0].input, axes[1].input], [1, planes, axes[0].output, axes[1].output]];
+        let (arrays, count_padding) = (dims.map(|dims| whole_numbers(rng, dims)), rng.random());
+        let [from, to] = dims.map(|dims| dims[2] * dims[3]);
+        let mut divisors = vec![if count_padding { axes[0].kernel * axes[1].kernel } else { 0 }; to];
+        for_each_tap(axes, |output, _, _| divisors[output] += usize::from(!count_padding));
+
+        let mut expected = [from, to].map(|len| vec![0.0; planes * len]);
+        for plane in 0..planes {
+            for_each_tap(axes, |output, _, input| {
+                let (at, divisor) = ([plane * from + input, plane * to + output], divisors[output] as f64);
+                expected[0][at[0]] += arrays[1].values::<f64>()[at[1]] / divisor;
+                expected[1][at[1]] += arrays[0].values::<f64>()[at[0]] / divisor;
+            });
+        }
+        let averages = axes.map(|axis| Resampling::Average { windows: Windows::Sliding(axis), count_padding });
+        for side in [0, 1] {
+            let found = resample(&arrays[1 - side], averages, side == 0, dims[side].into()).unwrap();
+            assert!(found.values::<f64>().iter().zip(&expected[side]).all(|(a, b)| (a - b).abs() < 1e-12), "{axes:?}");
+        }
     }
 }
