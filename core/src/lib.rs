@@ -47,9 +47,9 @@ pub use number::{Dual, Real};
 pub use random::Rng;
 pub use rules::Interpolation;
 pub use shapegrad_macros::{Differentiable, annotated, differentiable};
-pub use transform::{checkpoint, grad, gradcheck, hessian, hvp, jacobian, jvp, on_tape, value_and_grad, vjp};
 pub use tensor::{Attend, LstmState, MaskElement, Rotary};
 pub use tensor::{Indexing, Map, Scalar, Tensor, TensorArray, TensorList, TensorOrNumber, TensorPair};
+pub use transform::{checkpoint, grad, gradcheck, hessian, hvp, jacobian, jvp, on_tape, value_and_grad, vjp};
 
 /// The options of losses, which are methods of [`Tensor`]: `x.mse_with(&target, Sum)`.
 pub mod loss {
@@ -58,13 +58,13 @@ pub mod loss {
 
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
-    pub use crate::{constant, differentiable};
     pub use crate::data::Dataset;
     pub use crate::nn::{
         BatchNorm1d, BatchNorm2d, BatchNormOf, Dropout, Embedding, EmbeddingOf, GroupNorm, GroupNormOf, Gru, GruOf,
         KvCache, LayerNorm, LayerNormOf, Lstm, LstmOf, MultiheadAttention, MultiheadAttentionOf, RmsNorm, RmsNormOf,
     };
     pub use crate::nn::{Buffer, Fill, Init, Layer, Linear, LinearOf, Module, Param};
+    pub use crate::nn::{Conv1d, Conv2d, Conv2dOf, ConvTranspose2d};
     pub use crate::optim::{Adam, AdamW, RmsProp, Schedule, Sgd};
     pub use crate::shape::{Const, Dim, Dyn, Ends, Halves, Shape, Strided, Window, WithLast};
     pub use crate::{Attend, Rotary};
@@ -72,18 +72,19 @@ pub mod prelude {
         Differentiable, Float, Gradient, Indexing, Interpolation, Map, Real, Rng, Scalar, Tensor, TensorArray,
         TensorList, TensorPair, axes, axis, dims, no_grad, shape,
     };
+    pub use crate::{constant, differentiable};
 }
 
 /// What generated code calls. It changes with the macros, and is no part of the API.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::Result;
     pub use crate::adjoint::*;
     pub use crate::graph::Wanted;
     pub use crate::nn::derived::*;
-    pub use crate::Result;
+    pub use crate::number::*;
     pub use crate::tensor::operand::{again, converted, operator, type_of};
     pub use shapegrad_macros::mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant;
-    pub use crate::number::*;
 
     /// The traits whose methods generated code calls, without their names.
     pub mod methods {
@@ -92,6 +93,6 @@ pub mod __private {
         pub use super::{Entries as _, Real as _, SliceCompanions as _, UnwrapCompanions as _};
     }
 
-    pub use crate::transform::generated::*;
     pub use crate::tensor::{Calls, Primitive, linearize};
+    pub use crate::transform::generated::*;
 }

@@ -78,7 +78,13 @@ lend!([T0 P0 0] T1 P1 1 T2 P2 2 T3 P3 3 T4 P4 4 T5 P5 5 T6 P6 6 T7 P7 7 T8 P8 8 
 
 /// One step of a backward sweep. It empties `output`. `sources` are the arguments that each input depends on.
 #[inline(always)]
-pub fn pull<D: Derivative, const N: usize>(derivative: &D, output: &mut D::Out, inputs: impl Lend<D::In>, wanted: Wanted, sources: [u64; N]) {
+pub fn pull<D: Derivative, const N: usize>(
+    derivative: &D,
+    output: &mut D::Out,
+    inputs: impl Lend<D::In>,
+    wanted: Wanted,
+    sources: [u64; N],
+) {
     let wanted = wanted.through(sources);
     inputs.lend(
         #[inline(always)]

@@ -110,7 +110,7 @@ macro_rules! unwrapped {
     };
 }
 pub struct OrElse;
-unwrapped!([] (), |_, _| (), A::zero());
+unwrapped!([](), |_, _| (), A::zero());
 unwrapped!([Inert] Inert, |_, _| (), A::zero());
 unwrapped!([A] OrElse, |cotangent, (_, other)| other.gain(cotangent), other.clone());
 

@@ -51,7 +51,8 @@ impl Array {
     fn allocate(dtype: DType, dims: Dims, storage: impl FnOnce(Buffer) -> Storage) -> Result<Array> {
         let refuse = |cause| Error::Allocation { sizes: dims.to_vec(), cause };
         let run = dims.checked_count();
-        let bytes = run.and_then(|count| count.checked_mul(dtype.size())).ok_or_else(|| refuse("its size overflows"))?;
+        let bytes =
+            run.and_then(|count| count.checked_mul(dtype.size())).ok_or_else(|| refuse("its size overflows"))?;
         let values = Values::Own(storage(Buffer::new(bytes).ok_or_else(|| refuse("out of memory"))?));
         Ok(Array(Arc::new(Header { layout: Layout::row_major(dims), dtype, run, values })))
     }

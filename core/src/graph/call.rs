@@ -2,9 +2,9 @@
 
 use super::tensor::Link;
 use super::{AnyTensor, Inputs, Node, Op, Parts, Recording, Rule, Wanted, level, nan, scoped};
-use crate::few::CollectFew;
 use crate::Result;
 use crate::device::{Array, cpu};
+use crate::few::CollectFew;
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::panic::Location;

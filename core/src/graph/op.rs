@@ -1,9 +1,9 @@
 //! What a primitive states, and what is kept of one call to differentiate it later.
 
 use super::{AnyTensor, Origin, Recording, nan};
-use crate::few::CollectFew;
 use crate::Result;
 use crate::device::Array;
+use crate::few::CollectFew;
 use smallvec::SmallVec;
 use std::sync::Arc;
 

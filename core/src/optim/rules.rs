@@ -1,10 +1,10 @@
 //! The built-in optimisers. Their formulas, defaults and names of state are PyTorch's.
 
 use super::{Optimizer, Range, Step, Update};
-use crate::few::CollectFew;
 use crate::Result;
 use crate::device::Array;
 use crate::device::cpu::step::{self, AdamStep, RmsPropStep, SgdStep};
+use crate::few::CollectFew;
 use crate::graph::AnyTensor;
 use smallvec::SmallVec;
 

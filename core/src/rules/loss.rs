@@ -5,7 +5,7 @@ mod labels;
 pub(crate) use labels::{LabelTreatment, Scores, class_loss};
 
 use super::fused::Gradients;
-use super::{Fused, fused, Over, apply, broadcast, composed, log_softmax};
+use super::{Fused, Over, apply, broadcast, composed, fused, log_softmax};
 use crate::Result;
 use crate::device::{Array, cpu};
 use crate::graph::{AnyTensor, Call, Saved, Wanted};

@@ -59,7 +59,8 @@ impl Product {
     #[track_caller]
     fn new(name: &str, left: &Dims, right: &Dims, transposed: [bool; 2]) -> Product {
         if (left.len(), right.len()) == (2, 2) {
-            let ((_, rows, depth), (_, right_depth, columns)) = (matrices(left, transposed[0]), matrices(right, transposed[1]));
+            let ((_, rows, depth), (_, right_depth, columns)) =
+                (matrices(left, transposed[0]), matrices(right, transposed[1]));
             if depth == right_depth {
                 return Product { transposed, sizes: [rows, columns], stacks: None };
             }

@@ -1,8 +1,8 @@
 //! Formulas as tensor ops, with broadcasting.
 
-use crate::few::CollectFew;
 use crate::Result;
 use crate::device::{Array, DType, Dims, cpu};
+use crate::few::CollectFew;
 use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
 use crate::number::{Formula, Pointwise, Step, table};
 use smallvec::SmallVec;

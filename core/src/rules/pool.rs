@@ -8,10 +8,11 @@ use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
 use std::sync::OnceLock;
 
 /// How [`Tensor::interpolate`](crate::Tensor::interpolate) fills in values.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// Each output copies one input, as PyTorch's `mode="nearest"` does.
+    #[default]
     Nearest,
     /// Linear along each axis, with the outer edges of the two images aligned.
     Bilinear,

@@ -34,9 +34,9 @@ mod tuple;
 mod window;
 pub(crate) mod window_check;
 
+pub use append::Append;
 pub(crate) use attention::grows;
 pub use attention::{Attends, Masks};
-pub use append::Append;
 pub use axes::{Axis, Ends, Insert, WithLast};
 pub use broadcast::{Broadcast, Expand};
 pub use channels::{Images, ImagesOf, Signals, SignalsOf, Spatial};

@@ -93,8 +93,16 @@ impl<F: Formula<2>, A: Kept<Adjoint: Combine<B::Adjoint>>, B: Kept> Derivative f
 /// The pairs of adjoints that an operator can join.
 pub trait Combine<Right>: Sized {
     type Out: Adjoint;
-    fn pull<F: Formula<2>>(at: &At<F, impl Kept<Adjoint = Self>, impl Kept<Adjoint = Right>>, cotangent: Self::Out, inputs: (&mut Self, &mut Right), wanted: Wanted);
-    fn push<F: Formula<2>>(at: &At<F, impl Kept<Adjoint = Self>, impl Kept<Adjoint = Right>>, inputs: (&mut Self, &mut Right)) -> Self::Out;
+    fn pull<F: Formula<2>>(
+        at: &At<F, impl Kept<Adjoint = Self>, impl Kept<Adjoint = Right>>,
+        cotangent: Self::Out,
+        inputs: (&mut Self, &mut Right),
+        wanted: Wanted,
+    );
+    fn push<F: Formula<2>>(
+        at: &At<F, impl Kept<Adjoint = Self>, impl Kept<Adjoint = Right>>,
+        inputs: (&mut Self, &mut Right),
+    ) -> Self::Out;
 }
 
 type At<'a, F, A, B> = Operator<'a, F, A, B>;
@@ -102,7 +110,12 @@ type At<'a, F, A, B> = Operator<'a, F, A, B>;
 impl<R: Real> Combine<R> for R {
     type Out = R;
     #[inline(always)]
-    fn pull<F: Formula<2>>(at: &At<F, impl Kept<Adjoint = R>, impl Kept<Adjoint = R>>, cotangent: R, inputs: (&mut R, &mut R), _: Wanted) {
+    fn pull<F: Formula<2>>(
+        at: &At<F, impl Kept<Adjoint = R>, impl Kept<Adjoint = R>>,
+        cotangent: R,
+        inputs: (&mut R, &mut R),
+        _: Wanted,
+    ) {
         let [left, right] = F::slopes([at.left.number(), at.right.number()], R::zero());
         *inputs.0 += cotangent.scaled(left);
         *inputs.1 += cotangent.scaled(right);
@@ -182,11 +195,15 @@ impl<'a> OnTensors<'a> {
     /// The very rule that the tape would have recorded.
     fn rule(&self, dtype: DType) -> Rule {
         let scalar = Dims::default();
-        let (shapes, inputs): (Vec<_>, Parts) = self.operands.iter().map(|operand| match *operand {
-            Erased::Number(value) => (&scalar, Some(AnyTensor::constant(dtype, scalar, value))),
-            Erased::Tensor(tensor) => (tensor.dims(), Some(tensor.clone())),
-            Erased::Outline(dims, _) => (dims, None),
-        }).unzip();
+        let (shapes, inputs): (Vec<_>, Parts) = self
+            .operands
+            .iter()
+            .map(|operand| match *operand {
+                Erased::Number(value) => (&scalar, Some(AnyTensor::constant(dtype, scalar, value))),
+                Erased::Tensor(tensor) => (tensor.dims(), Some(tensor.clone())),
+                Erased::Outline(dims, _) => (dims, None),
+            })
+            .unzip();
         let origin = Origin { name: self.formula.name, location: self.location };
         Rule { op: Arc::new(Mapped::new(self.formula, &shapes)), saved: Saved { inputs, output: None }, origin }
     }

@@ -1,10 +1,10 @@
 //! What `#[primitive]` expands to: one declaration of an op gives its method and the companion for derived code.
 
 use super::Tensor;
-use crate::few::CollectFew;
 use crate::Result;
 use crate::adjoint::{Adjoint, Derivative, Differentiable, Inputs, Leaf, Light, Slot, gather, scatter};
 use crate::device::{Array, DType, Element, cpu};
+use crate::few::CollectFew;
 use crate::graph::{AnyTensor, Call, Linearized, Parts, Wanted, accumulate};
 use crate::shape::Shape;
 use smallvec::SmallVec;

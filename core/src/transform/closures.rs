@@ -58,7 +58,9 @@ pub fn vjp<A: Arguments + Variable, R: Output, F: FnOnce(A::Lent<'_>) -> R>(
     arguments: A,
 ) -> (R, impl Fn(&R::Gradient) -> A::Gradient + use<A, R, F>) {
     let (value, linearization) = linearize::<A, R>(function, &arguments.to_own());
-    (value, move |cotangent: &R::Gradient| Gradient::from_adjoint(linearization.pull(cotangent.clone().into_adjoint()).0))
+    (value, move |cotangent: &R::Gradient| {
+        Gradient::from_adjoint(linearization.pull(cotangent.clone().into_adjoint()).0)
+    })
 }
 
 /// A function's value, and its rate of change as the arguments move along `tangent`. It saves nothing on the way.
@@ -68,8 +70,9 @@ pub fn jvp<A: Arguments + Variable, R: Output>(
     arguments: A,
     tangent: &A::Gradient,
 ) -> (R, R::Gradient) {
-    let (output, level) =
-        forward_level(arguments.blank(), tangent.clone().into_adjoint(), |with| function(A::lend(&arguments.own(with))));
+    let (output, level) = forward_level(arguments.blank(), tangent.clone().into_adjoint(), |with| {
+        function(A::lend(&arguments.own(with)))
+    });
     let mut tangents = Vec::new();
     let value = map_tensors(&output, |tensor| {
         let (value, tangent) = tensor.take_tangent(level);

@@ -28,7 +28,8 @@ impl<D: Derivative> Linearization<D> {
         let mut is_off_tape = false;
         inputs.leaves(&mut |leaf| {
             if let Leaf::Tensor(slot) = leaf {
-                is_off_tape |= slot.primal().and_then(|primal| primal.node(Level::TAPE)).is_some_and(|node| node.is_parameter());
+                is_off_tape |=
+                    slot.primal().and_then(|primal| primal.node(Level::TAPE)).is_some_and(|node| node.is_parameter());
             }
         });
         let (value, derivative) = maybe_without_tape(is_off_tape, forward);

@@ -34,7 +34,8 @@ type Map<'a> = &'a dyn Fn(&[AnyTensor]) -> Flat;
 /// Names the mode and the input that disagree, or an argument that is not `f64`.
 pub fn gradcheck<A: Arguments, R: Output>(function: impl Fn(A::Lent<'_>) -> R, arguments: A) -> Result<()> {
     let point = flatten(|with| drop(arguments.own(with)));
-    let function = |inputs: &[AnyTensor]| flat_output(&substitute(inputs, |with| function(A::lend(&arguments.own(with)))));
+    let function =
+        |inputs: &[AnyTensor]| flat_output(&substitute(inputs, |with| function(A::lend(&arguments.own(with)))));
     check_on_tape(&function, &point, "")?;
     let cotangents = random_like(&function(&point), &mut Rng::new(1), |_| true)?;
     check_on_tape(&|inputs| pull_on_tape(&function, inputs, &cotangents), &point, "second order, ")
@@ -71,7 +72,13 @@ pub fn check_derived<R: Copied, D: Derivative>(
     if has_floats {
         return Ok(());
     }
-    compare(&gradients, &pull_on_tape(&function, &point, &cotangents), MODE_TOLERANCE, "the derived gradient", "the tape's")
+    compare(
+        &gradients,
+        &pull_on_tape(&function, &point, &cotangents),
+        MODE_TOLERANCE,
+        "the derived gradient",
+        "the tape's",
+    )
 }
 
 fn check_on_tape(function: Map, point: &[AnyTensor], context: &str) -> Result<()> {
@@ -104,7 +111,8 @@ fn check_modes(function: Map, point: &[AnyTensor], pull: Map, push: Map, context
     for first in (0..point.len()).step_by(group) {
         let direction = random_like(point, &mut rng, |input| (first..first + group).contains(&input))?;
         let moved = |step: f64| {
-            let shift = |(x, way): (&AnyTensor, &AnyTensor)| if x.dtype().is_float() { x + way * step } else { x.clone() };
+            let shift =
+                |(x, way): (&AnyTensor, &AnyTensor)| if x.dtype().is_float() { x + way * step } else { x.clone() };
             no_grad(|| function(&point.iter().zip(&direction).map(shift).collect::<Flat>()))
         };
         let quotient = |(above, below): (&AnyTensor, &AnyTensor)| match above.dtype().is_float() {
@@ -113,7 +121,13 @@ fn check_modes(function: Map, point: &[AnyTensor], pull: Map, push: Map, context
         };
         let differences: Flat = moved(STEP).iter().zip(&moved(-STEP)).map(quotient).collect();
         let (tangents, place) = (push(&direction), format!("{context}input {first}"));
-        compare(&tangents, &differences, DIFFERENCE_TOLERANCE, &format!("{place}: forward mode"), "central differences")?;
+        compare(
+            &tangents,
+            &differences,
+            DIFFERENCE_TOLERANCE,
+            &format!("{place}: forward mode"),
+            "central differences",
+        )?;
         let (reverse, forward) = ([dot(&gradients, &direction)], [dot(&cotangents, &tangents)]);
         compare(&reverse, &forward, MODE_TOLERANCE, &format!("{place}: reverse mode"), "forward mode")?;
     }
@@ -137,7 +151,8 @@ fn compare(found: &[AnyTensor], expected: &[AnyTensor], tolerance: f64, what: &s
         let (own, other) = (found.dims(), expected.dims());
         ensure!(own == other, "gradcheck: {what} has shape {own:?}, but {against} {other:?}");
         let expected = values(expected);
-        let scale = expected.iter().filter(|value| value.is_finite()).fold(1.0, |scale: f64, value| scale.max(value.abs()));
+        let scale =
+            expected.iter().filter(|value| value.is_finite()).fold(1.0, |scale: f64, value| scale.max(value.abs()));
         for (element, (found, expected)) in values(found).into_iter().zip(expected).enumerate() {
             ensure!(
                 found == expected || (found - expected).abs() <= tolerance * scale,

@@ -139,7 +139,11 @@ pub fn reverse_over<G: Gradient + Rows<G>>(
 
 /// Runs `body` at a new forward level. It copies the arguments with the rebuilder, which gives them their tangents.
 #[track_caller]
-pub(super) fn forward_level<A: Adjoint, R>(blank: A, tangent: A, body: impl FnOnce(&mut Rebuilder<'_>) -> R) -> (R, Level) {
+pub(super) fn forward_level<A: Adjoint, R>(
+    blank: A,
+    tangent: A,
+    body: impl FnOnce(&mut Rebuilder<'_>) -> R,
+) -> (R, Level) {
     let (level, mut tangents) = (Level::fresh(), gather(&mut fitted(&blank, tangent, "tangent")).into_iter());
     let mut lift = |input: &AnyTensor| match tangents.next().flatten().filter(|_| input.dtype().is_float()) {
         Some(tangent) => input.with_tangent(level, tangent),

@@ -12,9 +12,9 @@ mod recompute;
 mod rule;
 mod taped;
 
-pub use recompute::checkpoint;
 pub use closures::{grad, hessian, hvp, jacobian, jvp, value_and_grad, vjp};
 pub use gradcheck::gradcheck;
+pub use recompute::checkpoint;
 pub use taped::on_tape;
 
 /// What generated code calls.

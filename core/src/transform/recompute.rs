@@ -43,7 +43,8 @@ where
     attach_boxed(arguments, output, rule)
 }
 
-type Recompute<A, R> = Box<dyn Fn(&A, <R as crate::Differentiable>::Gradient) -> <A as crate::Differentiable>::Gradient + Send + Sync>;
+type Recompute<A, R> =
+    Box<dyn Fn(&A, <R as crate::Differentiable>::Gradient) -> <A as crate::Differentiable>::Gradient + Send + Sync>;
 
 /// Apart from `recomputed`, so that the rule's type does not mention the arguments' borrow.
 #[track_caller]

@@ -67,7 +67,10 @@ where
         let mut plain = 0;
         let mut count = |number| (number, plain += 1).0;
         self.arguments.rebuild(&mut Rebuilder { tensor: &mut AnyTensor::clone, number: Some(&mut count) });
-        assert!(plain == numbers.len(), "jvp: a rule cannot be transposed on dual numbers; use reverse mode, or nest `Dual`");
+        assert!(
+            plain == numbers.len(),
+            "jvp: a rule cannot be transposed on dual numbers; use reverse mode, or nest `Dual`"
+        );
         let pull = |cotangent| apply(&self.rule, (&self.arguments, &self.output), cotangent);
         let along = |mut gradient: A::Adjoint| -> f64 {
             let products = gather(&mut gradient).into_iter().zip(&tensors).filter_map(|(a, b)| Some(a? * b.as_ref()?));
@@ -115,7 +118,8 @@ impl<A: Rebuild, R: Rebuild, F: Fn(&A, &R, R::Gradient) -> A::Gradient> ByRule<A
         scatter(&mut cotangent, probes.into_iter().map(Some));
         let gradients = gather(&mut apply(&self.rule, (&self.arguments, &self.output), cotangent));
         let used = gradients.iter().zip(tangents).filter_map(|(gradient, tangent)| Some((gradient.as_ref()?, tangent)));
-        let cotangents: Parts = used.map(|(gradient, tangent)| (recording.release(gradient), tangent.clone()).1).collect();
+        let cotangents: Parts =
+            used.map(|(gradient, tangent)| (recording.release(gradient), tangent.clone()).1).collect();
         recording.pull(cotangents, Wanted::ALL)
     }
 }
@@ -124,7 +128,9 @@ impl<A: Rebuild, R: Rebuild, F: Fn(&A, &R, R::Gradient) -> A::Gradient> ByRule<A
 #[inline]
 pub fn is_followed<A: Adjoint>(mut blank: A) -> bool {
     let mut is_live = false;
-    blank.leaves(&mut |leaf| is_live |= matches!(leaf, Leaf::Tensor(slot) if slot.primal().is_some_and(AnyTensor::is_live)));
+    blank.leaves(&mut |leaf| {
+        is_live |= matches!(leaf, Leaf::Tensor(slot) if slot.primal().is_some_and(AnyTensor::is_live))
+    });
     is_live
 }
 

@@ -44,7 +44,10 @@ impl on_tape {
 pub struct Taped<In, Out>(Box<(Recording, In, Out)>);
 
 /// Records `run`, which copies each argument with the rebuilder, in order. `blanks` are those of the arguments.
-pub fn taped<In: Inputs, R: Output>(blanks: In, run: impl FnOnce(&mut Rebuilder<'_>) -> R) -> (R, Taped<In, R::Adjoint>) {
+pub fn taped<In: Inputs, R: Output>(
+    blanks: In,
+    run: impl FnOnce(&mut Rebuilder<'_>) -> R,
+) -> (R, Taped<In, R::Adjoint>) {
     let mut recording = Recording::new();
     let output = run(&mut Rebuilder::new(&mut |input| recording.track(input)));
     let output = map_tensors(&output, |tensor| recording.release(tensor));

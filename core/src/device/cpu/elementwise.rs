@@ -5,9 +5,9 @@
 use super::math::Lane;
 use super::strided::{Reader, TILE, copy, for_each_run};
 use super::{chunk_len, simd, threads};
-use crate::few::CollectFew;
 use crate::Result;
 use crate::device::{Array, Dims, with_float};
+use crate::few::CollectFew;
 use bytemuck::Pod;
 use smallvec::SmallVec;
 

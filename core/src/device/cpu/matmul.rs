@@ -15,7 +15,8 @@ fn matrix<T: Gemm>(array: &Array, position: usize) -> Mat<'_, T> {
 
 /// The product of two matrices, either of which may be read transposed, plus a bias on each row.
 pub(crate) fn matrix_product(operands: [&Array; 2], transposed: [bool; 2], bias: Option<&Array>) -> Result<Array> {
-    let [rows, columns] = [operands[0].dims()[usize::from(transposed[0])], operands[1].dims()[usize::from(!transposed[1])]];
+    let [rows, columns] =
+        [operands[0].dims()[usize::from(transposed[0])], operands[1].dims()[usize::from(!transposed[1])]];
     let mut result = Array::stale(operands[0].dtype(), [rows, columns].into())?;
     let copy = bias.filter(|bias| !bias.is_contiguous()).map(Array::contiguous).transpose()?;
     with_float!(result.dtype(), T => {

@@ -146,7 +146,8 @@ impl Lbfgs {
                 break Stop::Iterations;
             }
             let direction = direction(&gradient, &past);
-            let along = |distance: f64| -> Vec<f64> { point.iter().zip(&direction).map(|(x, d)| x + distance * d).collect() };
+            let along =
+                |distance: f64| -> Vec<f64> { point.iter().zip(&direction).map(|(x, d)| x + distance * d).collect() };
             let here = Trial { distance: 0.0, loss, slope: dot(&gradient, &direction), gradient: Vec::new() };
             // With no curvature known, the first try moves the point by 1 at most.
             let first = if past.is_empty() { (-here.slope).sqrt().recip().min(1.0) } else { 1.0 };
