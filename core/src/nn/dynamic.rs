@@ -34,7 +34,7 @@ trait Boxed<Input, Output>: Module + Send + Sync {
 
 impl<Input: Differentiable, L> Boxed<Input, L::Output> for L
 where
-    L: Layer<Input> + Rebuild<Owned = L> + Convert<L> + Send + Sync + 'static,
+    L: Layer<Input> + Rebuild<Owned = L> + Convert<L> + Send + Sync,
 {
     fn apply(&self, x: &Input) -> L::Output {
         self.forward(x)
@@ -57,7 +57,7 @@ impl<Input: Differentiable, Output> DynLayer<Input, Output> {
     /// Boxes a layer. Any that derives `Module` will do, if its skipped fields are `Clone`, `Send` and `Sync`.
     pub fn new<L>(layer: L) -> Self
     where
-        L: Layer<Input, Output = Output> + Rebuild<Owned = L> + Convert<L> + Send + Sync + 'static,
+        L: Layer<Input, Output = Output> + Rebuild<Owned = L> + Convert<L> + Send + Sync,
     {
         DynLayer(Box::new(layer))
     }
@@ -74,7 +74,7 @@ impl<S: Shape, E: Element, T: Shape, F: Element> Layer<Tensor<S, E>> for DynLaye
 }
 
 #[diagnostic::do_not_recommend]
-impl<Input, Output> Module for DynLayer<Input, Output> {
+impl<Input: 'static, Output: 'static> Module for DynLayer<Input, Output> {
     fn visit<'a>(&'a self, path: &Path<'_>, visit: &mut Visit<'a, '_>) {
         self.0.visit(path, visit);
     }
@@ -84,19 +84,19 @@ impl<Input, Output> Module for DynLayer<Input, Output> {
     }
 }
 
-impl<Input, Output> Convert<Self> for DynLayer<Input, Output> {
+impl<Input: 'static, Output: 'static> Convert<Self> for DynLayer<Input, Output> {
     fn convert_with(&self, converter: &mut Converter) -> Self {
         self.0.copied(converter)
     }
 }
 
-impl<Input, Output> Clone for DynLayer<Input, Output> {
+impl<Input: 'static, Output: 'static> Clone for DynLayer<Input, Output> {
     fn clone(&self) -> Self {
         self.0.copied(&mut Converter::cloning())
     }
 }
 
-impl<Input, Output> fmt::Debug for DynLayer<Input, Output> {
+impl<Input: 'static, Output: 'static> fmt::Debug for DynLayer<Input, Output> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "DynLayer({})", self.0.name())
     }
@@ -126,7 +126,7 @@ impl Gradient for DynLayerGradient {
 }
 
 #[diagnostic::do_not_recommend]
-impl<Input, Output> Differentiable for DynLayer<Input, Output> {
+impl<Input: 'static, Output: 'static> Differentiable for DynLayer<Input, Output> {
     type Gradient = DynLayerGradient;
     type Adjoint = Vec<Slot>;
 
@@ -138,7 +138,7 @@ impl<Input, Output> Differentiable for DynLayer<Input, Output> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<Input, Output> Rebuild for DynLayer<Input, Output> {
+impl<Input: 'static, Output: 'static> Rebuild for DynLayer<Input, Output> {
     type Owned = Self;
 
     fn rebuild(&self, with: &mut Rebuilder<'_>) -> Self {

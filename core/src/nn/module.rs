@@ -19,7 +19,7 @@ use std::collections::{HashMap, HashSet};
     note = "hold a tensor in a `Param` to train it, or in a `Buffer` to keep it as it is",
     note = "mark any other field `#[module(skip)]`"
 )]
-pub trait Module {
+pub trait Module: 'static {
     #[doc(hidden)]
     fn visit<'a>(&'a self, path: &Path<'_>, visit: &mut Visit<'a, '_>);
     #[doc(hidden)]

@@ -76,7 +76,7 @@ impl<S, E> fmt::Debug for Buffer<S, E> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<S, E> Module for Buffer<S, E> {
+impl<S: Shape, E: Element> Module for Buffer<S, E> {
     fn visit<'a>(&'a self, path: &Path<'_>, visit: &mut Visit<'a, '_>) {
         visit(path, Part::Buffer(&self.cell));
     }

@@ -36,6 +36,9 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         let message = "only a struct can derive `Module`; hold alternative layers in `Option` fields or a `DynLayer`";
         return Err(Error::new_spanned(&input.ident, message));
     };
+    if let Some(lifetime) = input.generics.lifetimes().next() {
+        return Err(Error::new_spanned(lifetime, "a module owns its fields; pass what it borrows to `forward` instead"));
+    }
     let mut faults = Vec::new();
     let fields: Vec<Field> = (data.fields.iter().zip(data.fields.members()))
         .map(|(field, member)| Field::read(field, member, &input.generics, &mut faults))
@@ -148,6 +151,7 @@ fn with_module_bounds<'a>(input: &DeriveInput, parts: impl Iterator<Item = &'a F
     let (generics, parts) = (&input.generics, parts.filter(|field| !holds_itself(input, &field.ty)));
     let layers = parameters(generics, |ty| !is_bounded_by(ty, generics, &["Dim", "Shape", "Float", "Module"]));
     let (mut generics, runtime) = (generics.clone(), names::runtime(Span::call_site()));
+    generics.make_where_clause().predicates.extend(layers.iter().map(|name| -> syn::WherePredicate { parse_quote!(#name: 'static) }));
     for Field { ty, .. } in parts.filter(|field| mentions(field.ty.to_token_stream(), &layers)) {
         generics.make_where_clause().predicates.push(parse_quote!(#ty: #runtime::Module));
     }
