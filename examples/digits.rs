@@ -1,0 +1,89 @@
+//! Learns to read handwritten digits, with shapes checked and the backward pass derived at compile time.
+//!
+//! The data is E. Alpaydin and C. Kaynak's *Optical Recognition of Handwritten Digits* (1998), under CC BY 4.0; see
+//! `data/README.md`.
+
+use shapegrad::prelude::*;
+use shapegrad_examples::plot::{Plot, confusion_matrix};
+use shapegrad_examples::{Options, Progress, Result, run, save};
+
+const EPOCHS: usize = 60;
+const BATCH: usize = 32;
+/// Noise on the training pixels keeps the model from learning so few images by heart.
+const NOISE: f32 = 0.2;
+
+dims!(Batch);
+type Images = Tensor<shape![Batch, 64]>;
+type Labels = Tensor<shape![Batch], u32>;
+
+#[derive(Module)]
+struct Mlp {
+    hidden: Linear<64, 128>,
+    output: Linear<128, 10>,
+}
+
+#[differentiable]
+fn logits(model: &Mlp, x: &Images) -> Tensor<shape![Batch, 10]> {
+    model.output.forward(&model.hidden.forward(x).relu())
+}
+
+#[differentiable]
+fn loss(model: &Mlp, x: &Images, y: &Labels) -> Scalar {
+    logits(model, x).cross_entropy(y)
+}
+
+fn main() -> std::process::ExitCode {
+    run(|| {
+        let mut rng = Rng::new(Options::read("digits [--seed N]")?.get("--seed", 0)?);
+        let digits = load()?;
+        let train = digits.subset((0..digits.len()).filter(|row| row % 5 != 4))?;
+        let test = digits.subset((0..digits.len()).filter(|row| row % 5 == 4))?;
+        let (test_x, test_y) = test.all();
+
+        let mut model = Mlp::init(&mut rng);
+        println!("{}\n", model.summary());
+        let steps = EPOCHS * train.batches(BATCH).len();
+        let mut adam = Adam::new(1e-2).schedule(Schedule::cosine(steps as u64, 0.0));
+        let (mut progress, mut train_curve, mut test_curve) = (Progress::new("training", steps), vec![], vec![]);
+        for epoch in 1..=EPOCHS {
+            for (x, y) in train.batches(BATCH).shuffled(&mut rng) {
+                let x = &x + Images::randn_with(Batch(x.sizes()[0]), &mut rng)? * NOISE;
+                let (value, grads) = loss::value_and_grad(&model, &x, &y);
+                adam.step(&mut model, &grads);
+                progress.step(value.item());
+            }
+            for (curve, (x, y)) in [(&mut train_curve, train.all()), (&mut test_curve, test.all())] {
+                curve.push((epoch as f64, no_grad(|| loss(&model, x, y)).item().into()));
+            }
+        }
+        drop(progress);
+
+        let mut counts = [[0; 10]; 10];
+        let guesses = no_grad(|| logits(&model, test_x)).argmax::<1>();
+        for (label, guess) in test_y.to_vec().into_iter().zip(guesses.to_vec()) {
+            counts[label as usize][guess as usize] += 1;
+        }
+        let curves = Plot::new("Handwritten digits", "epoch", "cross-entropy").log_y();
+        let curves = curves.line("training set", train_curve).line("test set", test_curve);
+        println!("loss curve: {}", save("digits_loss.svg", &curves.svg())?.display());
+        let matrix = confusion_matrix("Handwritten digits: test set", &counts);
+        println!("confusion matrix: {}", save("digits_confusion.svg", &matrix)?.display());
+        let correct: usize = (0..10).map(|digit| counts[digit][digit]).sum();
+        println!("test accuracy: {:.4}", correct as f64 / test.len() as f64);
+        Ok(())
+    })
+}
+
+/// Each row of the file is 64 pixels from 0 to 16, and then the label.
+fn load() -> Result<Dataset<(Images, Labels)>> {
+    let text = std::io::read_to_string(flate2::read::GzDecoder::new(&include_bytes!("data/digits.csv.gz")[..]))?;
+    let (mut pixels, mut labels) = (Vec::new(), Vec::new());
+    for line in text.lines() {
+        let (image, label) = line.rsplit_once(',').ok_or("a row of the digits has no label")?;
+        for pixel in image.split(',') {
+            pixels.push(pixel.parse::<f32>()? / 16.0);
+        }
+        labels.push(label.parse()?);
+    }
+    Ok(Dataset::new((Images::from_vec(pixels)?, Labels::from_vec(labels)?))?)
+}
