@@ -13,5 +13,8 @@ cases! {
     overlapping_slices: |x: [3, 5]| x.narrow::<1, 1, 4>() * x.narrow::<1, 0, 4>();
     tied_weights: |i: [2, 3] i64, w: [7, 5]| w.embedding(i).tanh().matmul(&w.t());
     residual_block: |x: [2, 4, 7, 6], w1: [6, 4, 3, 3], w2: [4, 6, 3, 3]| (x + x.conv2d(w1, None, Window::<3, 1, 1>).relu().conv2d(w2, None, Window::<3, 1, 1>)).relu();
-    // gradient_penalty: |x: [3, 5], w: [5, 4]| (torch.autograd.grad((x @ w).tanh().sum(), x, create_graph=True)[0].norm(dim=1) - 1).square().mean();
+    gradient_penalty: |x: [3, 5], w: [5, 4]| {
+        let slopes = shapegrad::grad(|x| x.matmul(w).tanh().sum(), x);
+        (slopes.square().sum_axis::<1>().sqrt() - 1.0).square().mean()
+    };
 }
