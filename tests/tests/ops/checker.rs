@@ -1,9 +1,10 @@
 //! One line checks an op's derivatives. Only the op itself is compiled for each line; the rest works at rank 6.
 
 use shapegrad::prelude::*;
-use shapegrad::{Result, gradcheck};
+use shapegrad::{differentiable, gradcheck};
 
-/// Defines a test of an op's reverse, forward and second derivatives against central differences.
+/// Defines a test of an op's reverse, forward and second derivatives against central differences. The body
+/// is a `#[differentiable]` function, so its derived code is checked too, and compared with the tape.
 ///
 /// ```ignore
 /// check_op!(matmul, |a: [3, 5], b: [5, 7]| -> [3, 7] { a.matmul(b) });
@@ -16,7 +17,7 @@ macro_rules! check_op {
     ($name:ident, |$($input:ident: [$($axis:tt)*] $($domain:ident)?),+ $(,)?| -> [$($result:tt)*] { $($body:tt)* }) => {
         #[test]
         fn $name() {
-            // #[shapegrad::differentiable(wrt($($input),+))]
+            #[shapegrad::differentiable(wrt($($input),+))]
             fn op(
                 $($input: &shapegrad::Tensor<shapegrad::shape![$($axis)*], f64>),+
             ) -> shapegrad::Tensor<shapegrad::shape![$($result)*], f64> {
@@ -29,9 +30,8 @@ macro_rules! check_op {
                 $(let $input = inputs.next().unwrap().reshape();)+
                 $crate::checker::erase(&op($(&$input),+))
             };
-            let _ = || op($(&$input),+);
             $crate::checker::check(&erased, vec![$($crate::checker::erase(&$input)),+]).unwrap();
-            // op::gradcheck($(&$input),+).unwrap();
+            op::gradcheck($(&$input),+).unwrap();
         }
     };
     (@domain) => { $crate::checker::domain::any };
@@ -100,10 +100,9 @@ fn strided(x: &Erased) -> Erased {
     reversed(&pairs.select::<1>(1).reshape_with(padded(&columns.sizes())))
 }
 
-pub fn check(op: &dyn Fn(&[Erased]) -> Erased, inputs: Vec<Erased>) -> std::result::Result<(), String> {
+pub fn check(op: &dyn Fn(&[Erased]) -> Erased, inputs: Vec<Erased>) -> Result<(), String> {
     let run = |how: &str, op: &dyn Fn(&[Erased]) -> Erased, inputs: &Vec<Erased>| {
-        let outcome: Result<()> = gradcheck(|inputs: &Vec<Erased>| op(inputs), inputs);
-        outcome.map_err(|error| format!("{how}: {error}"))
+        gradcheck(|inputs: &Vec<Erased>| op(inputs), inputs).map_err(|error| format!("{how}: {error}"))
     };
     run("on contiguous inputs", op, &inputs)?;
     let views: Vec<_> = inputs.iter().map(strided).collect();
@@ -119,4 +118,26 @@ fn a_view_keeps_its_strides_on_the_way_to_the_op() {
     let view = strided(&erase(&x)).reshape::<shape![3, 5]>();
     assert_eq!(view, x);
     assert!(matches!(view.as_slice(), std::borrow::Cow::Owned(_)));
+}
+
+type Vector = Tensor<shape![3], f64>;
+
+#[differentiable(rule = square_rule)]
+fn square(x: &Vector, #[constant] _slip: fn(&Vector) -> Vector) -> Vector {
+    x.square()
+}
+
+fn square_rule(x: &Vector, slip: fn(&Vector) -> Vector, _: &Vector, cotangent: Vector) -> Vector {
+    slip(x) * cotangent * 2.0
+}
+
+#[test]
+fn a_wrong_rule_is_rejected() {
+    let x = Tensor::new([0.5, -1.0, 2.0]);
+    let outcome = |slip| check(&|inputs| erase(&square(&inputs[0].reshape(), slip)), vec![erase(&x)]);
+    outcome(Vector::clone).unwrap();
+
+    assert!(outcome(|x| x * 1.001).unwrap_err().contains("central differences"));
+    // This one is right to first order.
+    assert!(outcome(Vector::detach).unwrap_err().contains("second order"));
 }
