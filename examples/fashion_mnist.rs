@@ -28,8 +28,25 @@ struct Mlp {
 #[differentiable]
 impl Classifier for Mlp {
     fn logits(&self, x: &Images) -> Logits {
-        let h = self.first.forward(&x.reshape::<shape![Batch, 784]>()).relu();
+        let h = self.first.forward(&x.flatten::<1>()).relu();
         self.output.forward(&self.second.forward(&h).relu())
+    }
+}
+
+#[derive(Module)]
+struct Cnn {
+    // Channels in and out, kernel, stride and padding.
+    first: Conv2d<1, 16, 3, 1, 1>,
+    second: Conv2d<16, 32, 3, 1, 1>,
+    output: Linear<1568, 10>,
+}
+
+#[differentiable]
+impl Classifier for Cnn {
+    fn logits(&self, x: &Images) -> Logits {
+        let h = self.first.forward(x).relu().max_pool2d::<2>();
+        let h = self.second.forward(&h).relu().max_pool2d::<2>();
+        self.output.forward(&h.flatten::<1>())
     }
 }
 
@@ -45,6 +62,7 @@ fn main() -> std::process::ExitCode {
         let mut rng = Rng::new(options.get("--seed", 0)?);
         match options.get("--model", "mlp".to_owned())?.as_str() {
             "mlp" => train(Mlp::init(&mut rng), &folder, 128, options.get("--epochs", 5)?, &mut rng),
+            "cnn" => train(Cnn::init(&mut rng), &folder, 64, options.get("--epochs", 3)?, &mut rng),
             other => Err(format!("`--model {other}`: expected `mlp` or `cnn`").into()),
         }
     })
