@@ -2,7 +2,7 @@
 
 use super::Tensor;
 use super::arithmetic::{Literal, Mix, Suits, TensorOrNumber};
-use crate::adjoint::Differentiable;
+use crate::adjoint::{Differentiable, Discrete};
 use crate::device::cpu::{Comparison, Logic};
 use crate::device::{DType, Element, Float};
 use crate::graph::Call;
@@ -108,6 +108,9 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::masked_fill(&self.raw, &mask.raw, &value.erased(E::DTYPE))
     }
 }
+
+#[diagnostic::do_not_recommend]
+impl<S> Discrete for Tensor<S, bool> {}
 
 impl<S: Shape> Tensor<S, bool> {
     /// Where this mask is clear. `!mask` is the same.

@@ -140,7 +140,7 @@ impl Combine<Inert> for Inert {
 /// The adjoint of an operand of a tensor op.
 pub trait Side {
     fn is_open(&self) -> bool;
-    fn receive(&mut self, gradient: AnyTensor);
+    fn receive(&mut self, gradient: AnyTensor, dtype: DType);
     fn tangent(&self, dtype: DType) -> Option<AnyTensor>;
 }
 
@@ -148,11 +148,11 @@ impl Side for Slot {
     fn is_open(&self) -> bool {
         !self.is_frozen()
     }
-    fn receive(&mut self, gradient: AnyTensor) {
-        self.gain(Some(gradient).into());
+    fn receive(&mut self, gradient: AnyTensor, dtype: DType) {
+        self.gain(Some(if gradient.dtype() == dtype { gradient } else { gradient.cast(dtype) }).into());
     }
-    fn tangent(&self, _: DType) -> Option<AnyTensor> {
-        self.sum().cloned()
+    fn tangent(&self, dtype: DType) -> Option<AnyTensor> {
+        self.sum().map(|tangent| tangent.cast(dtype))
     }
 }
 
@@ -160,7 +160,7 @@ impl Side for Inert {
     fn is_open(&self) -> bool {
         false
     }
-    fn receive(&mut self, _: AnyTensor) {}
+    fn receive(&mut self, _: AnyTensor, _: DType) {}
     fn tangent(&self, _: DType) -> Option<AnyTensor> {
         None
     }
@@ -170,7 +170,7 @@ macro_rules! sides {
     ($($float:ty)*) => {$(
         impl Side for $float {
             fn is_open(&self) -> bool { true }
-            fn receive(&mut self, gradient: AnyTensor) { *self += as_number(&gradient) as $float }
+            fn receive(&mut self, gradient: AnyTensor, _: DType) { *self += as_number(&gradient) as $float }
             fn tangent(&self, dtype: DType) -> Option<AnyTensor> {
                 (*self != 0.0).then(|| AnyTensor::constant(dtype, [].into(), (*self).into()))
             }
@@ -192,6 +192,15 @@ impl<'a> OnTensors<'a> {
         OnTensors { formula: F::op(), operands: [at.left.erased(), at.right.erased()], location: at.location }
     }
 
+    /// The type that the operator ran in. Beside a number, half floats are widened, so that it is not rounded.
+    fn working_type(&self, dtype: DType) -> DType {
+        if self.operands.iter().any(|operand| matches!(operand, Erased::Number(_))) {
+            dtype.computed_as()
+        } else {
+            dtype
+        }
+    }
+
     /// The very rule that the tape would have recorded.
     fn rule(&self, dtype: DType) -> Rule {
         let scalar = Dims::default();
@@ -200,7 +209,7 @@ impl<'a> OnTensors<'a> {
             .iter()
             .map(|operand| match *operand {
                 Erased::Number(value) => (&scalar, Some(AnyTensor::constant(dtype, scalar, value))),
-                Erased::Tensor(tensor) => (tensor.dims(), Some(tensor.clone())),
+                Erased::Tensor(tensor) => (tensor.dims(), Some(tensor.cast(dtype))),
                 Erased::Outline(dims, _) => (dims, None),
             })
             .unzip();
@@ -212,8 +221,10 @@ impl<'a> OnTensors<'a> {
     fn pull(self, cotangent: Slot, sides: [&mut dyn Side; 2], wanted: Wanted) {
         let wanted = Wanted::from_flags([0, 1].map(|side| wanted.has(side) && sides[side].is_open()));
         let Some(cotangent) = cotangent.into_sum().filter(|_| wanted != Wanted::NONE) else { return };
-        for (side, gradient) in sides.into_iter().zip(self.rule(cotangent.dtype()).pull(cotangent, wanted)) {
-            gradient.into_iter().for_each(|gradient| side.receive(gradient));
+        let (dtype, working) = (cotangent.dtype(), self.working_type(cotangent.dtype()));
+        let cotangent = if working == dtype { cotangent } else { cotangent.cast(working) };
+        for (side, gradient) in sides.into_iter().zip(self.rule(working).pull(cotangent, wanted)) {
+            gradient.into_iter().for_each(|gradient| side.receive(gradient, dtype));
         }
     }
 
@@ -224,7 +235,9 @@ impl<'a> OnTensors<'a> {
             Erased::Tensor(tensor) => Some(tensor.dtype()),
             Erased::Outline(_, dtype) => Some(*dtype),
         });
-        dtype.and_then(|dtype| self.rule(dtype).push(&sides.map(|side| side.tangent(dtype)))).into()
+        let Some(dtype) = dtype.filter(|dtype| dtype.is_float()) else { return Slot::zero() };
+        let working = self.working_type(dtype);
+        self.rule(working).push(&sides.map(|side| side.tangent(working))).map(|tangent| tangent.cast(dtype)).into()
     }
 }
 
