@@ -25,7 +25,10 @@ fn it_crosses_rosenbrocks_valley_in_few_evaluations() {
 fn it_backs_away_from_where_the_loss_is_not_finite() {
     let barrier = |&x: &f64| (100.0 * x - x.ln(), 100.0 - 1.0 / x);
     assert_close(&[Lbfgs::new().minimize(&0.5, barrier).unwrap().value], &[0.01], 1e-8);
-    assert_eq!(Lbfgs::new().minimize(&-1.0, barrier).unwrap_err().to_string(), "minimize: the loss is NaN at the start");
+    assert_eq!(
+        Lbfgs::new().minimize(&-1.0, barrier).unwrap_err().to_string(),
+        "minimize: the loss is NaN at the start"
+    );
 }
 
 #[test]

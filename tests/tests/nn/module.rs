@@ -142,7 +142,9 @@ fn setting_by_name_checks_the_value() {
     assert_eq!(fault("mean", Tensor::new([1.0_f64; 2]).into()), "`mean` is [2] of f32, but the value is [2] of f64");
     assert_eq!(fault("bias", Pair::ones().into()), "the model has no parameter or buffer named `bias`");
     assert_eq!((model.gain.to_vec(), model.mean.get().to_vec()), (vec![4.0, 5.0], vec![6.0, 7.0]));
-    assert!(panic_message(|| model.update(|_, _| Tensor::new([1.0_f32]).into())).contains("`gain` is [2] of f32, not [1]"));
+    assert!(
+        panic_message(|| model.update(|_, _| Tensor::new([1.0_f32]).into())).contains("`gain` is [2] of f32, not [1]")
+    );
 }
 
 #[test]

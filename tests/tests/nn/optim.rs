@@ -104,7 +104,10 @@ fn schedules_have_their_shapes() {
 #[test]
 fn bad_settings_are_refused() {
     assert_eq!(panic_message(|| Adam::new(-1.0)), "the learning rate must be finite and at least 0, not -1");
-    assert_eq!(panic_message(|| Adam::new(1.0).betas(0.9, 1.0)), "the second beta must be at least 0 and below 1, not 1");
+    assert_eq!(
+        panic_message(|| Adam::new(1.0).betas(0.9, 1.0)),
+        "the second beta must be at least 0 and below 1, not 1"
+    );
     assert_eq!(panic_message(|| RmsProp::new(1.0).eps(0.0)), "`eps` must be finite and above 0, not 0");
     assert_eq!(panic_message(|| Sgd::new(1.0).momentum(f64::NAN)), "`momentum` must be from 0 to 1, not NaN");
     assert!(panic_message(|| Sgd::new(1.0).nesterov(0.0)).contains("above 0"));
@@ -223,7 +226,8 @@ fn state_never_decays_into_denormals() {
 fn a_large_strided_step_equals_the_formula() {
     let rng = &mut Rng::new(0);
     let (start, gradient) = (Tensor::<shape![301, 67]>::randn(rng), Tensor::<shape![67, 301]>::randn(rng).t());
-    let (mut p, mut optimizer) = (Param::new(start.clone()), RmsProp::new(0.1).alpha(0.75).momentum(0.5).weight_decay(2.0));
+    let (mut p, mut optimizer) =
+        (Param::new(start.clone()), RmsProp::new(0.1).alpha(0.75).momentum(0.5).weight_decay(2.0));
     optimizer.step(&mut p, &gradient);
     let decayed = (gradient + &start * 2.0).cast::<f64>();
     assert_close(&p.to_vec(), &(start.cast::<f64>() - &decayed / (decayed.abs() * 0.5 + 1e-8) * 0.1).to_vec(), 1e-6);

@@ -83,7 +83,8 @@ fn mixed_precision_keeps_steps_that_bf16_would_round_away() {
         let grads = loss::grad(&pure, &half_x, y);
         pure_adam.step(&mut pure, &grads);
     }
-    let (mixed_gain, pure_gain) = (start - loss(&model, x, y).item(), start - loss(&pure.convert::<Mlp>(), x, y).item());
+    let (mixed_gain, pure_gain) =
+        (start - loss(&model, x, y).item(), start - loss(&pure.convert::<Mlp>(), x, y).item());
     assert!(mixed_gain > 1e-3 && mixed_gain > 3.0 * pure_gain, "{mixed_gain} against {pure_gain}");
 }
 
@@ -109,7 +110,8 @@ fn energy<L: Layer<Features, Output = Features>>(layer: &L, x: &Features) -> Sca
 #[test]
 fn a_tuple_is_a_chain() {
     let rng = &mut Rng::new(0);
-    let (chain, x) = (<(Linear<3, 4, f64>, Relu, Linear<4, 3, f64>, Residual<(Square, Tanh)>)>::init(rng), Features::randn(rng));
+    let (chain, x) =
+        (<(Linear<3, 4, f64>, Relu, Linear<4, 3, f64>, Residual<(Square, Tanh)>)>::init(rng), Features::randn(rng));
     let h = chain.2.forward(&chain.0.forward(&x).relu());
     assert_eq!(chain.forward(&x), &h + chain.3.0.0.forward(&h).tanh());
     energy::gradcheck(&chain, &x).unwrap();

@@ -22,7 +22,13 @@ struct Clip(f64, f64);
 const FREE: f64 = f64::INFINITY;
 
 /// Even steps take the derived gradient and odd ones the tape's, so one state serves both.
-fn train<E: Float>(mut model: Mlp<E>, x: &Input<E>, target: &Target<E>, mut optimizer: Optimizer<impl Update>, clip: Clip) -> Outputs {
+fn train<E: Float>(
+    mut model: Mlp<E>,
+    x: &Input<E>,
+    target: &Target<E>,
+    mut optimizer: Optimizer<impl Update>,
+    clip: Clip,
+) -> Outputs {
     let mut columns: [Vec<f64>; 11] = Default::default();
     for step in 0..10 {
         let (value, mut grads) = if step % 2 == 0 {
