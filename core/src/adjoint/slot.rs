@@ -83,7 +83,9 @@ impl Adjoint for Slot {
             let (own, given) = (own.dims(), part.dims());
             assert!(own == given, "a tensor of shape {own:?} was given a gradient or tangent of shape {given:?}");
         }
-        if !self.is_frozen() {
+        if matches!(self.0, State::Zero | State::Blank(_)) {
+            self.0 = State::Sum(part);
+        } else if !self.is_frozen() {
             let mut sum = std::mem::take(self).into_sum();
             accumulate(&mut sum, part);
             *self = sum.into();

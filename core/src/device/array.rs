@@ -129,6 +129,10 @@ impl Array {
         if dims == *self.dims() {
             return Ok(self);
         }
+        if self.is_contiguous() {
+            let offset = self.layout().offset;
+            return Ok(self.into_view(Layout { offset, ..Layout::row_major(dims) }));
+        }
         match self.layout().reshaped(dims) {
             Some(layout) => Ok(self.into_view(layout)),
             None => Ok(cpu::copy(&self)?.into_view(Layout::row_major(dims))),

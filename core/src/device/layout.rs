@@ -43,15 +43,17 @@ impl Dims {
     }
 
     /// The number of elements.
+    #[inline]
     pub(crate) fn count(&self) -> usize {
-        self.iter().product()
+        // A loop of unknown length is vectorised, and its prologue costs more than the few products.
+        (0..MAX_RANK).take_while(|&axis| axis < self.rank).map(|axis| self.values[axis]).product()
     }
 
     /// The number of elements, if the sizes other than zero have a product that an `isize` holds.
     /// Every tensor passes this test, so no product of some of its sizes can overflow.
     pub(crate) fn checked_count(&self) -> Option<usize> {
         let bound = self.iter().try_fold(1_usize, |product, &size| product.checked_mul(size.max(1)))?;
-        isize::try_from(bound).is_ok().then(|| self.count())
+        isize::try_from(bound).is_ok().then(|| if self.iter().all(|&size| size > 0) { bound } else { 0 })
     }
 
     /// The elements before an axis, along it and after it.
@@ -92,7 +94,8 @@ impl DerefMut for Dims {
 impl PartialEq for Dims {
     #[inline]
     fn eq(&self, other: &Dims) -> bool {
-        self.iter().eq(other.iter())
+        self.rank == other.rank
+            && (0..MAX_RANK).take_while(|&axis| axis < self.rank).all(|i| self.values[i] == other.values[i])
     }
 }
 

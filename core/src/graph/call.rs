@@ -146,10 +146,8 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
         Err(error) => origin.fail(error),
     };
     nan::watch_forward(origin, &arrays, &output);
-    let mut output = AnyTensor::from(output);
-    if level::leaves_tape(inputs) && output.dtype().is_float() {
-        output.mark_off_tape();
-    }
+    let is_off_tape = level::leaves_tape(inputs) && output.dtype().is_float();
+    let output = AnyTensor::computed(output, is_off_tape);
     if !inputs.iter().any(AnyTensor::is_live) {
         return output;
     }

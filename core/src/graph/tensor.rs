@@ -96,7 +96,15 @@ impl AnyTensor {
 
     /// Makes `backward` refuse whatever is computed from this tensor, as the gradient would be incomplete.
     pub(crate) fn mark_off_tape(&mut self) {
-        self.plain_mut().1.off_tape = true;
+        if !self.is_off_tape() {
+            self.plain_mut().1.off_tape = true;
+        }
+    }
+
+    /// An op's result, with that mark or without.
+    #[inline]
+    pub(super) fn computed(array: Array, off_tape: bool) -> AnyTensor {
+        Repr::Plain(array, Marks { off_tape, unreached: false }).into()
     }
 
     #[inline]

@@ -37,7 +37,10 @@ pub fn expand(input: &DeriveInput) -> Result<TokenStream> {
         return Err(Error::new_spanned(&input.ident, message));
     };
     if let Some(lifetime) = input.generics.lifetimes().next() {
-        return Err(Error::new_spanned(lifetime, "a module owns its fields; pass what it borrows to `forward` instead"));
+        return Err(Error::new_spanned(
+            lifetime,
+            "a module owns its fields; pass what it borrows to `forward` instead",
+        ));
     }
     let mut faults = Vec::new();
     let fields: Vec<Field> = (data.fields.iter().zip(data.fields.members()))
@@ -151,7 +154,10 @@ fn with_module_bounds<'a>(input: &DeriveInput, parts: impl Iterator<Item = &'a F
     let (generics, parts) = (&input.generics, parts.filter(|field| !holds_itself(input, &field.ty)));
     let layers = parameters(generics, |ty| !is_bounded_by(ty, generics, &["Dim", "Shape", "Float", "Module"]));
     let (mut generics, runtime) = (generics.clone(), names::runtime(Span::call_site()));
-    generics.make_where_clause().predicates.extend(layers.iter().map(|name| -> syn::WherePredicate { parse_quote!(#name: 'static) }));
+    generics
+        .make_where_clause()
+        .predicates
+        .extend(layers.iter().map(|name| -> syn::WherePredicate { parse_quote!(#name: 'static) }));
     for Field { ty, .. } in parts.filter(|field| mentions(field.ty.to_token_stream(), &layers)) {
         generics.make_where_clause().predicates.push(parse_quote!(#ty: #runtime::Module));
     }
@@ -171,6 +177,7 @@ fn walk(input: &DeriveInput, parts: &[&Field]) -> TokenStream {
         .map(|Field { member, ty, .. }| quote!(<#ty as #runtime::Module>::visit_mut(&mut self.#member, #visit);));
     quote! {
         #[automatically_derived]
+        #[diagnostic::do_not_recommend]
         impl #impl_generics #runtime::Module for #name #type_generics #where_clause {
             fn visit<'__a>(&'__a self, #path: &#runtime::Path<'_>, #visit: &mut #runtime::Visit<'__a, '_>) { #(#reads)* }
             fn visit_mut<'__a>(&'__a mut self, #visit: &mut #runtime::VisitMut<'__a, '_>) { #(#writes)* }

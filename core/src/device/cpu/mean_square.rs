@@ -19,8 +19,8 @@ fn map_difference<T: Lane>(a: &Array, b: &Array, map: impl Fn(T) -> T + Copy + S
 
 pub(crate) fn mean_square(a: &Array, b: &Array) -> Result<Array> {
     with_float!(a.dtype(), T => {
-        let (squares, axes) = (map_difference(a, b, |error: T| error * error)?, (0..a.dims().len()).collect::<Dims>());
-        let total = reduce(&squares, &axes, Reduction::Sum)?.values::<T>()[0];
+        let squares = map_difference(a, b, |error: T| error * error)?.into_reshaped([a.dims().count()].into())?;
+        let total = reduce(&squares, &[0], Reduction::Sum)?.values::<T>()[0];
         Array::from_fn(Dims::default(), |_| total / a.dims().count() as T)
     })
 }
