@@ -28,11 +28,11 @@ impl<F: Copy, D> Copy for Annotated<F, D> {}
     note = "if no gradient should pass through it, mark the parameter `#[constant]`"
 )]
 pub trait HasDerivative {
-    type Derivative;
+    type Derivative: 'static;
 }
 
 #[diagnostic::do_not_recommend]
-impl<F, D> HasDerivative for Annotated<F, D> {
+impl<F, D: 'static> HasDerivative for Annotated<F, D> {
     type Derivative = D;
 }
 
@@ -63,7 +63,7 @@ impl<Arguments, R, F: Callable<Arguments, R>> Callable<Arguments, R> for &F {
 macro_rules! callable {
     ($($T:ident $i:tt)*) => {
         #[diagnostic::do_not_recommend]
-        impl<$($T,)* R, D, F: Fn($($T),*) -> (R, D)> Callable<($($T,)*), R> for Annotated<F, D> {
+        impl<$($T,)* R, D: 'static, F: Fn($($T),*) -> (R, D)> Callable<($($T,)*), R> for Annotated<F, D> {
             #[inline(always)]
             fn call(&self, arguments: ($($T,)*)) -> (R, D) {
                 (self.0)($(arguments.$i),*)

@@ -1,8 +1,7 @@
 //! The linear map that a forward sweep leaves behind.
 
-use super::{Adjoint, Flows, Leaf, Light, Weight};
+use super::{Adjoint, Flows, Leaf};
 use crate::graph::Wanted;
-use std::borrow::Borrow;
 use std::marker::PhantomData;
 
 /// A tuple with the adjoint of each argument.
@@ -10,6 +9,7 @@ pub trait Inputs: Adjoint {
     /// The same tuple, of mutable references.
     type Places<'a>;
     fn places(&mut self) -> Self::Places<'_>;
+    fn shortened<'short, 'long: 'short>(places: Self::Places<'long>) -> Self::Places<'short>;
     fn add_to(self, places: Self::Places<'_>);
     fn copied(places: Self::Places<'_>) -> Self;
     /// Visits the leaves of each place, with its number, after widening it to the same argument of `zeros`.
@@ -20,8 +20,6 @@ pub trait Inputs: Adjoint {
 pub trait Derivative {
     type In: Inputs;
     type Out: Adjoint;
-    /// Bounds how much of the stack this takes.
-    type Weight: Weight;
 
     /// Reverse mode: adds each wanted input's gradient to its place.
     fn pull(&self, cotangent: Self::Out, inputs: <Self::In as Inputs>::Places<'_>, wanted: Wanted);
@@ -46,6 +44,8 @@ macro_rules! inputs {
             type Places<'a> = ($(&'a mut $T,)*);
             #[inline(always)]
             fn places(&mut self) -> Self::Places<'_> { ($(&mut self.$i,)*) }
+            #[inline(always)]
+            fn shortened<'short, 'long: 'short>(places: Self::Places<'long>) -> Self::Places<'short> { places }
             #[inline(always)]
             fn add_to(self, places: Self::Places<'_>) { $(places.$i.gain(self.$i);)* }
             fn copied(places: Self::Places<'_>) -> Self { ($(places.$i.clone(),)*) }
@@ -113,7 +113,6 @@ impl<A> Default for Same<A> {
 impl<A: Adjoint> Derivative for Same<A> {
     type In = (A,);
     type Out = A;
-    type Weight = Light;
     #[inline(always)]
     fn pull(&self, cotangent: A, (input,): (&mut A,), _: Wanted) {
         input.gain(cotangent);
@@ -124,44 +123,41 @@ impl<A: Adjoint> Derivative for Same<A> {
     }
 }
 
-/// The derivative of an annotated function: what its forward sweep saved, and the two sweeps that read it.
+/// Which way a derivative is to be applied.
+pub enum Sweep<'a, In: Inputs, Out> {
+    Backward(Out, In::Places<'a>, Wanted),
+    /// The tangent goes to the second field.
+    Tangent(In::Places<'a>, &'a mut Out),
+}
+
+/// The derivative of an annotated function: a closure that holds what the forward sweep saved, and runs either of the
+/// others. With one closure for each, the record would stand in the type three times, and thrice that in a caller's.
 #[inline(always)]
-pub fn derived<In: Inputs, Out: Adjoint, W: Weight, Record, Pull, Push>(
-    _: PhantomData<W>,
-    record: Record,
-    pull: Pull,
-    push: Push,
-) -> Derived<In, Out, W, Record, Pull, Push>
-where
-    Pull: Fn(&Record, Out, In::Places<'_>, Wanted),
-    Push: Fn(&Record, In::Places<'_>) -> Out,
-{
-    Derived { record: record.into(), pull, push, types: PhantomData }
+pub fn derived<In: Inputs, Out: Adjoint, F: Fn(Sweep<'_, In, Out>)>(sweeps: F) -> Derived<In, Out, F> {
+    Derived(sweeps, PhantomData)
 }
 
-pub struct Derived<In, Out, W: Weight, Record, Pull, Push> {
-    record: W::Holder<Record>,
-    pull: Pull,
-    push: Push,
-    types: PhantomData<fn(Out) -> In>,
-}
+pub struct Derived<In, Out, F>(F, PhantomData<fn(Out) -> In>);
 
-impl<In: Inputs, Out: Adjoint, W: Weight, Record, Pull, Push> Derivative for Derived<In, Out, W, Record, Pull, Push>
-where
-    Pull: Fn(&Record, Out, In::Places<'_>, Wanted),
-    Push: Fn(&Record, In::Places<'_>) -> Out,
-{
+impl<In: Inputs, Out: Adjoint, F: Fn(Sweep<'_, In, Out>)> Derivative for Derived<In, Out, F> {
     type In = In;
     type Out = Out;
-    type Weight = W::WhenHeld;
     #[inline(always)]
     fn pull(&self, cotangent: Out, inputs: In::Places<'_>, wanted: Wanted) {
         if wanted != Wanted::NONE {
-            (self.pull)(self.record.borrow(), cotangent, inputs, wanted)
+            (self.0)(Sweep::Backward(cotangent, inputs, wanted))
         }
     }
     #[inline(always)]
     fn push(&self, inputs: In::Places<'_>) -> Out {
-        (self.push)(self.record.borrow(), inputs)
+        let mut tangent = Out::zero();
+        (self.0)(Sweep::Tangent(In::shortened(inputs), &mut tangent));
+        tangent
     }
+}
+
+/// Calls a sweep as a function of its own, which the optimiser may leave out of line.
+#[inline(always)]
+pub fn run_sweep(sweep: impl FnOnce()) {
+    sweep()
 }

@@ -16,11 +16,11 @@ mod weight;
 
 pub use callable::{Annotated, Callable, HasDerivative};
 pub use checks::*;
-pub use derivative::{Derivative, Inputs, Lend, Same, derived, pull, push};
+pub use derivative::{Derivative, Inputs, Lend, Same, Sweep, derived, pull, push, run_sweep};
 pub use inert::{Discrete, Fixed, Inert, discrete};
 pub use places::*;
 pub use slot::Slot;
 pub use standard::*;
 pub use traits::{Adjoint, AdjointOf, Differentiable, Gradient, Leaf, Rebuild, Rebuilder, Seed, TensorsOnly, Variable};
 pub(crate) use traits::{gather, scatter};
-pub use weight::{Heavier, Light, Weight, doubled, heavier, weight_of};
+pub use weight::{Holder, IfHeavy, is_heavy, weight};

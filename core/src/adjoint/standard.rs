@@ -1,6 +1,6 @@
 //! Derivatives of the language's own constructs and of the standard library's plumbing.
 
-use super::{Adjoint, Derivative, Differentiable, Entries, Inert, Inputs, Light, Same};
+use super::{Adjoint, Derivative, Differentiable, Entries, Inert, Inputs, Same};
 use crate::graph::Wanted;
 use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
@@ -17,7 +17,6 @@ impl<In, Out> Default for Flat<In, Out> {
 impl<In: Inputs, Out: Adjoint> Derivative for Flat<In, Out> {
     type In = In;
     type Out = Out;
-    type Weight = Light;
     #[inline(always)]
     fn pull(&self, _: Out, _: In::Places<'_>, _: Wanted) {}
     #[inline(always)]
@@ -37,7 +36,6 @@ pub fn repeated<T: Differentiable>(_: &T, len: usize) -> Repeated<T::Adjoint> {
 impl<A: Adjoint + Entries<Entry: Adjoint>> Derivative for Repeated<A> {
     type In = (A::Entry,);
     type Out = A;
-    type Weight = Light;
     #[inline]
     fn pull(&self, mut cotangent: A, (item,): (&mut A::Entry,), _: Wanted) {
         (0..self.0).rev().for_each(|index| item.gain(super::take(cotangent.__entry(index))));
@@ -70,7 +68,6 @@ pub fn subslice<T: Differentiable>(range: &impl RangeBounds<usize>, part: &[T]) 
 impl<A: Adjoint> Derivative for Subslice<A> {
     type In = (Vec<A>,);
     type Out = Vec<A>;
-    type Weight = Light;
     #[inline]
     fn pull(&self, cotangent: Vec<A>, (items,): (&mut Vec<A>,), _: Wanted) {
         cotangent.into_iter().enumerate().rev().for_each(|(index, part)| items.__entry(self.start + index).gain(part));
@@ -89,7 +86,6 @@ macro_rules! unwrapped {
         impl<A: Adjoint> Derivative for Unwrapped<A, $marker> {
             type In = (Option<A>, $($rest)?);
             type Out = A;
-            type Weight = Light;
             #[inline]
             fn pull(&self, cotangent: A, inputs: <Self::In as Inputs>::Places<'_>, _: Wanted) {
                 if self.0 {

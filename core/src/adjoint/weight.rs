@@ -1,63 +1,71 @@
-//! Decides, in types, which records go on the heap.
+//! Decides which derivatives go on the heap.
 //!
-//! A function's record holds its callees' records inline, which is what makes scalar code fast, but a deep call tree
-//! would then grow one past any stack. Stable Rust cannot choose a type by `size_of`, so each derivative carries the
-//! base-2 logarithm of an upper bound on its saved values, and a record of over 2^10 is boxed.
+//! A function's record holds its callees' derivatives inline, which is what makes scalar code fast. A deep call tree
+//! would then outgrow any stack, and its type any compiler. Stable Rust cannot choose a type by `size_of`, so each
+//! function has a constant *weight*, an estimate of the steps in its record, and a heavy one is boxed and erased.
 
-use super::Derivative;
-use std::borrow::Borrow;
-use std::marker::PhantomData;
+use super::{Adjoint, Derivative, Inputs};
+use crate::graph::Wanted;
 
-pub struct Light;
-pub struct Heavier<W>(PhantomData<W>);
+const MOST_INLINE_STEPS: usize = 256;
 
-/// A count in unary.
-pub trait Count {
-    type Less: Count;
-    type Max<Other: Count>: Count;
-    type BoxedUnlessZero<T>: Borrow<T> + From<T>;
-    type IfZero<Then: Count>: Count;
+pub const fn is_heavy(steps: usize) -> bool {
+    steps > MOST_INLINE_STEPS
 }
 
-impl Count for Light {
-    type Less = Light;
-    type Max<Other: Count> = Other;
-    type BoxedUnlessZero<T> = T;
-    type IfZero<Then: Count> = Then;
+/// What a function of so many steps adds to its caller's record.
+pub const fn weight(steps: usize) -> usize {
+    if is_heavy(steps) { 1 } else { steps }
 }
 
-impl<W: Count> Count for Heavier<W> {
-    type Less = W;
-    type Max<Other: Count> = Heavier<W::Max<Other::Less>>;
-    type BoxedUnlessZero<T> = Box<T>;
-    type IfZero<Then: Count> = Light;
+pub struct IfHeavy<const IS_HEAVY: bool>;
+
+pub trait Holder {
+    type Held<D: Derivative + 'static>;
+    fn hold<D: Derivative + 'static>(derivative: D) -> Self::Held<D>;
 }
 
-type LessTwo<W> = <<W as Count>::Less as Count>::Less;
-type Excess<W> = LessTwo<LessTwo<LessTwo<LessTwo<LessTwo<W>>>>>;
-
-pub trait Weight: Count {
-    type Holder<T>: Borrow<T> + From<T>;
-    /// The weight of the holder: unchanged inline, and that of a pointer when boxed.
-    type WhenHeld: Weight;
+impl Holder for IfHeavy<false> {
+    type Held<D: Derivative + 'static> = D;
+    #[inline(always)]
+    fn hold<D: Derivative + 'static>(derivative: D) -> D {
+        derivative
+    }
 }
 
-impl<W: Count> Weight for W {
-    type Holder<T> = <Excess<W> as Count>::BoxedUnlessZero<T>;
-    type WhenHeld = <Excess<W> as Count>::IfZero<W>;
+impl Holder for IfHeavy<true> {
+    type Held<D: Derivative + 'static> = Boxed<D::In, D::Out>;
+    #[inline]
+    fn hold<D: Derivative + 'static>(derivative: D) -> Boxed<D::In, D::Out> {
+        Boxed(Box::new(derivative))
+    }
 }
 
-#[inline(always)]
-pub fn weight_of<D: Derivative>(_: &D) -> PhantomData<D::Weight> {
-    PhantomData
+pub struct Boxed<In: Inputs, Out: Adjoint>(Box<dyn Erased<In, Out>>);
+
+trait Erased<In: Inputs, Out> {
+    fn pull(&self, cotangent: Out, inputs: In::Places<'_>, wanted: Wanted);
+    fn push(&self, inputs: In::Places<'_>) -> Out;
 }
 
-#[inline(always)]
-pub fn heavier<A: Count, B: Count>(_: PhantomData<A>, _: PhantomData<B>) -> PhantomData<A::Max<B>> {
-    PhantomData
+impl<D: Derivative> Erased<D::In, D::Out> for D {
+    fn pull(&self, cotangent: D::Out, inputs: <D::In as Inputs>::Places<'_>, wanted: Wanted) {
+        Derivative::pull(self, cotangent, inputs, wanted)
+    }
+    fn push(&self, inputs: <D::In as Inputs>::Places<'_>) -> D::Out {
+        Derivative::push(self, inputs)
+    }
 }
 
-#[inline(always)]
-pub fn doubled<W>(_: PhantomData<W>) -> PhantomData<Heavier<W>> {
-    PhantomData
+impl<In: Inputs, Out: Adjoint> Derivative for Boxed<In, Out> {
+    type In = In;
+    type Out = Out;
+    #[inline]
+    fn pull(&self, cotangent: Out, inputs: In::Places<'_>, wanted: Wanted) {
+        self.0.pull(cotangent, inputs, wanted)
+    }
+    #[inline]
+    fn push(&self, inputs: In::Places<'_>) -> Out {
+        self.0.push(inputs)
+    }
 }

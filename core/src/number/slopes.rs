@@ -1,7 +1,7 @@
 //! What derived code saves of a scalar op and of an operator's operands.
 
 use super::{Formula, Real};
-use crate::adjoint::{Adjoint, Derivative, Inert, Inputs, Light};
+use crate::adjoint::{Adjoint, Derivative, Inert, Inputs};
 use crate::device::{DType, Dims};
 use crate::graph::{AnyTensor, Wanted};
 use std::marker::PhantomData;
@@ -21,7 +21,6 @@ macro_rules! slope {
         impl<R: Real> Derivative for Slope<R, (R, $($rest)?)> {
             type In = (R, $($rest)?);
             type Out = R;
-            type Weight = Light;
             #[inline(always)]
             fn pull(&self, cotangent: R, inputs: (&mut R, $(&mut $rest)?), _: Wanted) {
                 *inputs.0 += cotangent.chain(self.0);
@@ -59,7 +58,6 @@ macro_rules! partials {
         impl<F: Formula<$count>, R: Real> Derivative for Partials<F, [R; $count]> {
             type In = ($($R,)*);
             type Out = R;
-            type Weight = Light;
             #[inline(always)]
             fn pull(&self, cotangent: R, inputs: ($(&mut $R,)*), _: Wanted) {
                 let slopes = self.slopes();
@@ -90,7 +88,6 @@ pub struct SineAndCosine<R>(Slope<R>, Slope<R>);
 impl<R: Real> Derivative for SineAndCosine<R> {
     type In = (R,);
     type Out = (R, R);
-    type Weight = Light;
     #[inline(always)]
     fn pull(&self, cotangent: (R, R), (input,): (&mut R,), wanted: Wanted) {
         self.0.pull(cotangent.0, (input,), wanted);
@@ -149,7 +146,7 @@ pub enum Erased<'a> {
 }
 
 /// What is kept of an operand.
-pub trait Kept {
+pub trait Kept: 'static {
     type Adjoint: Adjoint;
     /// The operand of a scalar rule.
     #[inline(always)]

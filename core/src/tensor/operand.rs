@@ -1,7 +1,7 @@
 //! The derivative of an operator or a cast in derived code, on numbers and on tensors alike.
 
 use super::{Tensor, as_number};
-use crate::adjoint::{Adjoint, Derivative, Differentiable, Inert, Light, Slot};
+use crate::adjoint::{Adjoint, Derivative, Differentiable, Inert, Slot};
 use crate::device::{DType, Dims, Element};
 use crate::graph::{AnyTensor, Origin, Parts, Rule, Saved, Wanted};
 use crate::number::{Erased, Formula, Kept, Operand, Real};
@@ -79,7 +79,6 @@ pub fn operator<'a, F, A, B>(_: F, left: &'a A, right: &'a B) -> Operator<'a, F,
 impl<F: Formula<2>, A: Kept<Adjoint: Combine<B::Adjoint>>, B: Kept> Derivative for Operator<'_, F, A, B> {
     type In = (A::Adjoint, B::Adjoint);
     type Out = <A::Adjoint as Combine<B::Adjoint>>::Out;
-    type Weight = Light;
     #[inline(always)]
     fn pull(&self, cotangent: Self::Out, inputs: (&mut A::Adjoint, &mut B::Adjoint), wanted: Wanted) {
         Combine::pull(self, cotangent, inputs, wanted)
@@ -271,7 +270,6 @@ macro_rules! conversions {
         impl Derivative for Converted<$from, $to> {
             type In = ($from,);
             type Out = $to;
-            type Weight = Light;
             #[inline(always)]
             fn pull(&self, $value: $to, (input,): (&mut $from,), _: Wanted) { input.gain($back) }
             #[inline(always)]

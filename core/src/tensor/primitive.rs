@@ -2,7 +2,7 @@
 
 use super::Tensor;
 use crate::Result;
-use crate::adjoint::{Adjoint, Derivative, Differentiable, Inputs, Leaf, Light, Slot, gather, scatter};
+use crate::adjoint::{Adjoint, Derivative, Differentiable, Inputs, Leaf, Slot, gather, scatter};
 use crate::device::{Array, DType, Element, cpu};
 use crate::few::CollectFew;
 use crate::graph::{AnyTensor, Call, Linearized, Parts, Wanted, accumulate};
@@ -138,7 +138,6 @@ impl<In: Inputs, Out: Adjoint> Primitive<In, Out> {
 impl<In: Inputs, Out: Adjoint> Derivative for Primitive<In, Out> {
     type In = In;
     type Out = Out;
-    type Weight = Light;
 
     #[inline(never)]
     fn pull(&self, mut cotangent: Out, mut inputs: In::Places<'_>, wanted: Wanted) {

@@ -61,6 +61,8 @@ where
 pub enum checkpoint {}
 
 impl checkpoint {
+    pub const WEIGHT: usize = 1;
+
     #[allow(missing_docs, clippy::type_complexity)]
     pub fn derivative<A, R>(
         function: impl Fn(A::Lent<'_>) -> R + Send + Sync + 'static,

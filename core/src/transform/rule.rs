@@ -4,7 +4,7 @@ use super::arguments::{map_tensors, own, tensors_of};
 use super::derived::fitted;
 use super::jacobian::basis;
 use crate::Result;
-use crate::adjoint::{Adjoint, Derivative, Gradient, Inputs, Leaf, Light, Rebuild, Rebuilder, gather, scatter};
+use crate::adjoint::{Adjoint, Derivative, Gradient, Inputs, Leaf, Rebuild, Rebuilder, gather, scatter};
 use crate::device::Array;
 use crate::graph::{AnyTensor, Op, Origin, Parts, Recording, Saved, Wanted, attach, no_grad};
 use std::sync::Arc;
@@ -49,7 +49,6 @@ where
 {
     type In = A::Adjoint;
     type Out = R::Adjoint;
-    type Weight = Light;
 
     #[inline]
     fn pull(&self, mut cotangent: R::Adjoint, inputs: <A::Adjoint as Inputs>::Places<'_>, wanted: Wanted) {

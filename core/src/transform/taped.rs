@@ -1,7 +1,7 @@
 //! Eager code as one step of derived code.
 
 use super::arguments::{Arguments, Output, map_tensors};
-use crate::adjoint::{Adjoint, Derivative, Inert, Inputs, Leaf, Light, Rebuilder, gather, scatter};
+use crate::adjoint::{Adjoint, Derivative, Inert, Inputs, Leaf, Rebuilder, gather, scatter};
 use crate::graph::{Parts, Recording, Wanted};
 
 /// Calls unannotated tensor code from a `#[differentiable]` body, by recording it on a tape of its own.
@@ -31,6 +31,8 @@ pub fn on_tape<A: Arguments, R: Output>(function: impl FnOnce(A::Lent<'_>) -> R,
 pub enum on_tape {}
 
 impl on_tape {
+    pub const WEIGHT: usize = 1;
+
     #[allow(missing_docs, clippy::type_complexity)]
     pub fn derivative<A: Arguments, R: Output>(
         function: impl FnOnce(A::Lent<'_>) -> R,
@@ -58,7 +60,6 @@ pub fn taped<In: Inputs, R: Output>(
 impl<In: Inputs, Out: Adjoint> Derivative for Taped<In, Out> {
     type In = In;
     type Out = Out;
-    type Weight = Light;
 
     fn pull(&self, mut cotangent: Out, mut inputs: In::Places<'_>, wanted: Wanted) {
         let (recording, blanks, output) = &*self.0;

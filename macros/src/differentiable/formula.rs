@@ -33,7 +33,7 @@ pub fn emit(function: &Function) -> Result<TokenStream> {
     let context = Context::Impl { generics: Default::default(), of: None };
     let mut formula = Function::new(&[], &mut signature, Some(&body), Options::default(), context)?;
     formula.is_formula = true;
-    let (companions, names, quiet) = (formula.companions(&parse_quote!(pub))?, formula.names(), quiet());
+    let (companions, names, quiet) = (formula.companions(&parse_quote!(pub))?.items, formula.names(), quiet());
     let (name, title, count, cost) = (&written.ident, written.ident.to_string(), names.len(), abstracted.steps.max(1));
     Ok(quote! {
         #quiet

@@ -41,6 +41,14 @@ pub struct Function {
     conditions: Vec<Attribute>,
 }
 
+pub struct Companions {
+    /// The companion, and the probe that it uses.
+    pub items: TokenStream,
+    /// For a free function, the aliases that those and `weight` need in scope.
+    pub callees: TokenStream,
+    pub weight: TokenStream,
+}
+
 impl Function {
     /// Reads a signature, and removes the marks that only this macro knows.
     pub fn new(attributes: &[Attribute], written: &mut Signature, body: Option<&Block>, options: Options, context: Context) -> Result<Self> {
@@ -107,7 +115,7 @@ impl Function {
     pub fn derivative_type(&self) -> TokenStream {
         let (runtime, inputs, output) = (runtime(Span::mixed_site()), self.inputs(), shadow(&self.output, "Adjoint"));
         let captures = self.captures();
-        quote!(impl #runtime::Derivative<In = #inputs, Out = #output> + #captures)
+        quote!(impl #runtime::Derivative<In = #inputs, Out = #output> + 'static + #captures)
     }
 
     /// What takes the place of the written body, for a function whose rule the tape must use too.
@@ -118,8 +126,7 @@ impl Function {
         }
     }
 
-    /// The companion, and the probe that it uses.
-    pub fn companions(&self, visibility: &Visibility) -> Result<TokenStream> {
+    pub fn companions(&self, visibility: &Visibility) -> Result<Companions> {
         let Function { written, output, conditions, .. } = self;
         if let Some(keyword) = written.asyncness {
             return Err(Error::new_spanned(keyword, "cannot differentiate an `async` function"));
@@ -134,12 +141,13 @@ impl Function {
         };
         signature.output = parse_quote!(-> (#output, #derivative));
         self.context.require_sized(&mut signature);
+        let mut companions = Companions { items: TokenStream::new(), callees: TokenStream::new(), weight: quote!(1) };
         let body = match (&self.body, &self.options.method) {
             (None, _) => quote!(;),
             (Some(_), Method::Rule(path)) => rule::by_rule(self, path)?,
             (Some(_), Method::Tape) => rule::by_tape(self),
             (Some(_), _) if self.only_asks() => rule::as_constant(self),
-            (Some(body), _) => self.derived(body),
+            (Some(body), _) => self.derived(body, &mut companions),
         };
         let inline = match (&self.body, self.is_formula) {
             (None, _) => quote!(),
@@ -147,7 +155,8 @@ impl Function {
             (_, false) => quote!(#[inline]),
         };
         let (quiet, probe) = (quiet(), self.probe());
-        Ok(quote!(#(#conditions)* #[doc(hidden)] #quiet #inline #visibility #signature #body #(#conditions)* #probe))
+        companions.items = quote!(#(#conditions)* #[doc(hidden)] #quiet #inline #visibility #signature #body #(#conditions)* #probe);
+        Ok(companions)
     }
 
     /// Whether it returns a count or a flag, and has no way to store a float.
@@ -177,7 +186,7 @@ impl Function {
         quote!(#[doc(hidden)] #quiet #signature #body)
     }
 
-    fn derived(&self, written_body: &Block) -> TokenStream {
+    fn derived(&self, written_body: &Block, companions: &mut Companions) -> TokenStream {
         let runtime = runtime(Span::mixed_site());
         let (gate, this, mut body) = (local("gate"), local("self"), written_body.clone());
         RenameSelf(this.clone()).visit_block_mut(&mut body);
@@ -196,33 +205,44 @@ impl Function {
         let arguments: Vec<_> = self.names().into_iter().enumerate().map(argument).collect();
         let (inputs, output) = (self.inputs(), shadow(&self.output, "Adjoint"));
         let lowered = self.check_recursion(written_body).and_then(|()| lower::lower(&arguments, &body, &self.output));
-        let Lowered { forward, record, prologue, program, weight, methods } = match lowered {
+        let Lowered { forward, record, prologue, program, weight, mut callees, methods } = match lowered {
             Ok(lowered) => lowered,
             Err(faults) => {
                 let faults = faults.into_compile_error();
                 return quote!({ #faults (loop {}, #runtime::Flat::<#inputs, #output>::default()) });
             }
         };
-        let (value, saved, result, wanted) = (local("value"), local("record"), local("result"), local("wanted"));
+        let [value, saved, result, wanted, sweep, places, target] =
+            ["value", "record", "result", "wanted", "sweep", "places", "target"].map(local);
         let (backward, tangent) = (program.emit(Sweep::Backward), program.emit(Sweep::Tangent));
         let (probe, advice, shadowing) = (self.probe_call(), advice(&methods), self.check_shadowing(written_body));
         let inline = if self.is_formula { quote!(#[inline(always)]) } else { quote!(#[inline]) };
+        if let Context::Free = self.context {
+            (companions.callees, companions.weight) = (std::mem::take(&mut callees), weight.clone());
+        }
+        // Each element of a tensor runs a formula, so that must never allocate.
+        let is_heavy = if self.is_formula { quote!(false) } else { quote!(#runtime::is_heavy(#weight)) };
         quote!({
             use #runtime::methods::*;
+            #callees
             #advice
             #shadowing
             let #gate = #runtime::gate::probe(|| #probe).__open();
             #forward
-            (#value, #runtime::derived::<#inputs, #output, _, _, _, _>(
-                #weight,
-                #record,
-                #inline |#saved, mut #result, (#(#adjoints,)*), #wanted| { let #record = #saved; #prologue #backward },
-                #inline |#saved, (#(#adjoints,)*)| {
-                    let #record = #saved;
+            let #saved = #record;
+            let #saved = #runtime::derived::<#inputs, #output, _>(#[inline(always)] move |#sweep| match #sweep {
+                #runtime::Sweep::Backward(#result, #places, #wanted) => #runtime::run_sweep(#inline || {
+                    let (#record, mut #result, (#(#adjoints,)*)) = (&#saved, #result, #places);
+                    #prologue #backward
+                }),
+                #runtime::Sweep::Tangent(#places, #target) => #runtime::run_sweep(#inline || {
+                    let (#record, (#(#adjoints,)*)) = (&#saved, #places);
                     let mut #result: #output = #runtime::Adjoint::zero();
-                    #prologue #tangent #result
-                },
-            ))
+                    #prologue #tangent
+                    *#target = #result;
+                }),
+            });
+            (#value, <#runtime::IfHeavy<{ #is_heavy }> as #runtime::Holder>::hold(#saved))
         })
     }
 

@@ -12,7 +12,7 @@ mod second_order;
 mod syntax;
 
 use crate::names;
-use function::{Context, Function};
+use function::{Companions, Context, Function};
 use options::{Method, Options};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -50,7 +50,7 @@ fn free_function(item: &mut ItemFn, options: Options) -> Result<TokenStream> {
     if let Some(receiver) = item.sig.receiver() {
         return Err(Error::new_spanned(receiver, "for a method, put `#[differentiable]` on its `impl` block"));
     }
-    let (api, companions) = (api::emit(&function)?, function.companions(&parse_quote!(pub))?);
+    let (api, Companions { items, callees, weight }) = (api::emit(&function)?, function.companions(&parse_quote!(pub))?);
     let formula = matches!(function.options.method, Method::Pointwise).then(|| formula::emit(&function)).transpose()?;
     if let Some(body) = function.replaced_body()? {
         *item.block = body;
@@ -58,13 +58,22 @@ fn free_function(item: &mut ItemFn, options: Options) -> Result<TokenStream> {
     // A function may be used through its derivatives alone.
     item.attrs.push(parse_quote!(#[allow(dead_code)]));
     let (quiet, visibility, name) = (quiet(), &item.vis, &item.sig.ident);
+    let runtime = names::runtime(Span::mixed_site());
     let title = format!("The derivatives of [`{name}()`].");
     Ok(quote! {
         #[doc = #title]
         #quiet
         #visibility enum #name {}
         #quiet
-        impl #name { #companions #api }
+        const _: () = {
+            #callees
+            impl #name {
+                #[doc(hidden)]
+                pub const WEIGHT: usize = #runtime::weight(#weight);
+                #items
+                #api
+            }
+        };
         #formula
     })
 }
@@ -108,7 +117,7 @@ fn implementation(block: &mut ItemImpl, options: &Options) -> Result<TokenStream
         if let Some(body) = function.replaced_body()? {
             method.block = body;
         }
-        Ok(companions)
+        Ok(companions.items)
     }));
     block.items.extend(companions.into_iter().map(ImplItem::Verbatim));
     if block.trait_.is_some() {
@@ -132,7 +141,7 @@ fn declaration(block: &mut ItemTrait, options: &Options) -> Result<TokenStream> 
         if let Some(body) = function.replaced_body()? {
             method.default = Some(body);
         }
-        Ok(companions)
+        Ok(companions.items)
     }));
     block.items.extend(companions.into_iter().map(TraitItem::Verbatim));
     let marker = marker();

@@ -6,15 +6,20 @@ use super::inert::QUERIES;
 use super::value::{ANY_DEPTH, Form, Value};
 use crate::differentiable::linear::numbered;
 use crate::differentiable::syntax::{is_capitalised, is_named, is_simple, without_parentheses};
-use crate::names::{companion, runtime};
+use crate::names::{companion, local, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprPath};
 
-/// Common methods of floats. Their derivatives are one number, so a record's weight need not count them as callees.
+/// Common methods of floats. Their derivatives are one number, so they add no weight.
 const LIGHT: [&str; 16] =
     ["sin", "cos", "tan", "exp", "ln", "sqrt", "tanh", "abs", "powi", "powf", "recip", "max", "min", "sigmoid", "relu", "clone"];
+
+/// A method's weight cannot be read without its receiver's type, so it is guessed.
+const METHOD_WEIGHT: usize = 16;
+/// Two calls of the same type's methods make a function heavy, as that is how deep trees of methods grow.
+const SIBLING_WEIGHT: usize = 128;
 
 impl Lower {
     pub fn method_call(&mut self, call: &syn::ExprMethodCall) -> Value {
@@ -37,7 +42,12 @@ impl Lower {
         self.methods.entry(method.to_string()).or_insert_with(|| method.clone());
         let companion = companion(method);
         let code = quote_spanned!(method.span()=> #receiver.#companion #turbofish(#(#arguments),*));
-        self.called(code, &inputs, !LIGHT.iter().any(|light| method == light), method.span())
+        let weight = match &*call.receiver {
+            _ if LIGHT.iter().any(|light| method == light) => 0,
+            Expr::Path(receiver) if receiver.path.is_ident(&local("self")) => SIBLING_WEIGHT,
+            _ => METHOD_WEIGHT,
+        };
+        self.called(code, &inputs, quote!(#weight), method.span())
     }
 
     pub fn call(&mut self, call: &syn::ExprCall) -> Value {
@@ -52,7 +62,7 @@ impl Lower {
                 return self.refuse(callee, &what, "make it a `#[differentiable]` function, or an `impl Fn` parameter");
             }
             let inputs = self.call_arguments(call.args.iter().collect(), 0);
-            return self.called(quote_spanned!(span=> #runtime::Callable::call(&#callee, (#(#inputs,)*))), &inputs, true, span);
+            return self.called(quote_spanned!(span=> #runtime::Callable::call(&#callee, (#(#inputs,)*))), &inputs, quote!(#METHOD_WEIGHT), span);
         }
         if is_named(path, &["Some", "Ok"]) {
             return self.compound(&call.args, entry, span, |parts| quote!(#callee(#(#parts),*)));
@@ -69,8 +79,20 @@ impl Lower {
         if inputs.iter().all(|input| input.source.is_none()) && !call.args.iter().any(|argument| self.is_function(argument)) {
             return Value::constant(quote!(#callee(#(#inputs),*)), Form::Pending, ANY_DEPTH);
         }
-        let companion = companion_path(callee);
-        self.called(quote_spanned!(span=> #companion(#(#inputs),*)), &inputs, true, span)
+        let (companion, weight) = self.callee(callee);
+        self.called(quote_spanned!(span=> #companion(#(#inputs),*)), &inputs, weight, span)
+    }
+
+    /// The path of a callee's companion, and its weight.
+    fn callee(&mut self, callee: &ExprPath) -> (TokenStream, TokenStream) {
+        let first = &callee.path.segments[0].ident;
+        if is_associated(callee) || self.items.contains(first) {
+            let weight = if first == "Self" { SIBLING_WEIGHT } else { METHOD_WEIGHT };
+            return (companion_path(callee), quote!(#weight));
+        }
+        let (alias, (owner, turbofish)) = (self.fresh("Callee"), free_function(callee));
+        self.callees.extend(quote!(type #alias = #owner;));
+        (quote_spanned!(callee.span()=> #alias::derivative #turbofish), quote!(#alias::WEIGHT))
     }
 
     fn standard_call(&mut self, call: &syn::ExprCall, callee: &ExprPath) -> Option<Value> {
@@ -145,30 +167,40 @@ impl Lower {
         values
     }
 
-    fn called(&mut self, code: TokenStream, inputs: &[Value], may_be_heavy: bool, span: Span) -> Value {
+    fn called(&mut self, code: TokenStream, inputs: &[Value], weight: TokenStream, span: Span) -> Value {
         let (name, derivative) = (self.fresh("value"), self.fresh("derivative"));
         self.emit(quote!(let (#name, #derivative) = #code;));
         self.keep(&derivative);
-        if may_be_heavy && self.depth() == 0 {
-            let (runtime, weight) = (runtime(Span::mixed_site()), self.fresh("weight"));
-            self.emit(quote!(#weight = #runtime::weight_of(&#derivative);));
+        if self.depth() == 0 {
             self.weights.push(weight);
         }
         self.applied(&name, &derivative, inputs, span)
     }
 }
 
-/// `Type::f` has the companion `Type::derivative_of_f`, and a free `f` has `f::derivative`.
-pub fn companion_path(callee: &ExprPath) -> TokenStream {
-    let mut callee = callee.clone();
+fn is_associated(callee: &ExprPath) -> bool {
     let owner = callee.path.segments.iter().nth_back(1).map(|owner| &owner.ident);
-    let is_associated = callee.qself.is_some() || owner.is_some_and(|owner| is_capitalised(owner) || owner == "f32" || owner == "f64");
+    callee.qself.is_some() || owner.is_some_and(|owner| is_capitalised(owner) || owner == "f32" || owner == "f64")
+}
+
+/// The type that holds a free function's companion, and the call's generic arguments.
+fn free_function(callee: &ExprPath) -> (TokenStream, syn::PathArguments) {
+    let mut callee = callee.clone();
     let last = callee.path.segments.last_mut().expect("a path has a segment");
-    if is_associated {
-        last.ident = companion(&last.ident);
-        return quote!(#callee);
-    }
     let (span, turbofish) = (last.ident.span(), std::mem::take(&mut last.arguments));
     let runtime = runtime(span);
-    quote_spanned!(span=> <#runtime::mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant!(#callee)>::derivative #turbofish)
+    let advice = quote_spanned!(span=> mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant);
+    (quote_spanned!(span=> #runtime::#advice!(#callee)), turbofish)
+}
+
+/// `Type::f` has the companion `Type::derivative_of_f`, and a free `f` has `f::derivative`.
+pub fn companion_path(callee: &ExprPath) -> TokenStream {
+    if !is_associated(callee) {
+        let (owner, turbofish) = free_function(callee);
+        return quote_spanned!(callee.span()=> <#owner>::derivative #turbofish);
+    }
+    let mut callee = callee.clone();
+    let last = callee.path.segments.last_mut().expect("a path has a segment");
+    last.ident = companion(&last.ident);
+    quote!(#callee)
 }

@@ -17,7 +17,7 @@ mod statement;
 mod value;
 
 use super::linear::{Place, Segment};
-use crate::names::{local, runtime};
+use crate::names::local;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
 pub use call::companion_path;
@@ -47,7 +47,10 @@ pub struct Lowered {
     /// The statements that open either sweep.
     pub prologue: TokenStream,
     pub program: Segment,
+    /// A constant expression that estimates the steps in the record.
     pub weight: TokenStream,
+    /// An alias for each free function that is called, so that a missing one is reported once.
+    pub callees: TokenStream,
     /// The methods whose companions are called.
     pub methods: Vec<Ident>,
 }
@@ -80,7 +83,9 @@ struct Lower {
     /// The names of the items that the body declares, which the sweeps cannot see.
     items: Vec<Ident>,
     trails: Vec<Ident>,
-    weights: Vec<Ident>,
+    /// What each call outside a loop adds to the record.
+    weights: Vec<TokenStream>,
+    callees: TokenStream,
     methods: BTreeMap<String, Ident>,
     /// How many copies of the current code unrolling makes.
     copies: usize,
@@ -122,18 +127,18 @@ impl Lower {
             tail.into_tail()
         });
         let (declarations, (head, slots), trails) = (frame.declarations(), frame.names(), &self.trails);
-        let (pattern, weights) = (program.record(), &self.weights);
+        let (pattern, steps, weights) = (program.record(), self.step_count, &self.weights);
         Lowered {
             forward: quote! {
                 #(let mut #trails = ::std::vec::Vec::new();)*
-                #(let mut #weights = ::core::marker::PhantomData;)*
                 #declarations
                 let #value: #output = #label: { #body };
             },
             record: quote!((#head, #slots, #(#trails,)*)),
             prologue: quote!(let #pattern = #head; #(let mut #trails = #trails.as_slice();)*),
             program,
-            weight: self.weight(),
+            weight: quote!(#steps #(+ #weights)*),
+            callees: self.callees.clone(),
             methods: self.methods.values().cloned().collect(),
         }
     }
@@ -148,27 +153,5 @@ impl Lower {
             binding.is_function = argument.is_function;
             binding.is_deeply_fixed = !argument.is_state && !binding.is_mutable;
         }
-    }
-
-    /// The logarithm of a bound on the values in the record, as a type.
-    fn weight(&self) -> TokenStream {
-        fn heaviest(weights: &[Ident]) -> TokenStream {
-            let runtime = runtime(Span::mixed_site());
-            match weights {
-                [] => quote!(::core::marker::PhantomData::<#runtime::Light>),
-                [weight] => quote!(#weight),
-                _ => {
-                    let (left, right) = weights.split_at(weights.len() / 2);
-                    let (left, right) = (heaviest(left), heaviest(right));
-                    quote!(#runtime::heavier(#left, #right))
-                }
-            }
-        }
-        let runtime = runtime(Span::mixed_site());
-        let times = |weight, count: usize| {
-            (0..count.max(1).next_power_of_two().ilog2()).fold(weight, |weight, _| quote!(#runtime::doubled(#weight)))
-        };
-        let (own, callees) = (times(heaviest(&[]), self.step_count), times(heaviest(&self.weights), self.weights.len()));
-        quote!(#runtime::heavier(#own, #callees))
     }
 }

@@ -1,0 +1,59 @@
+//! Scalar functions mapped over tensors.
+
+use shapegrad::gradcheck;
+use shapegrad::prelude::*;
+use shapegrad_tests::assert_close;
+
+const SHARPNESS: f32 = 1.5;
+
+#[differentiable(pointwise)]
+fn bump(x: f32) -> f32 {
+    (x * x * -0.5).exp() * (SHARPNESS * x).tanh() / std::f32::consts::PI
+}
+
+#[differentiable(pointwise)]
+fn smooth_step(x: f64) -> f64 {
+    let inside = x > 0.0 && !(x >= 1.0 || x == 7.0);
+    if inside { x.powi(2) * (3.0 - 2.0 * x) } else if x <= 0.0 { 0.0 } else { f64::sqrt(x) }
+}
+
+#[differentiable(pointwise)]
+fn blend<R: Real>(a: R, b: R, weight: R) -> R {
+    let mut sum = weight * a;
+    for _ in 0..2 {
+        sum += (R::of(1.0) - weight) * b.max(a);
+    }
+    sum
+}
+
+#[differentiable(pointwise)]
+fn layered(x: f64, y: f64) -> f64 {
+    blend(smooth_step(x), y, 0.25)
+}
+
+#[differentiable]
+fn mapped(a: &Tensor<shape![3, 1], f64>, b: &Tensor<shape![5], f64>, w: &Scalar<f64>) -> Tensor<shape![3, 5], f64> {
+    (a, &b.map::<bump>(), w).map::<blend>() + (b, a).map::<layered>()
+}
+
+#[test]
+fn a_mapped_function_equals_the_scalar_one() {
+    let values: Vec<f64> = (-40..60).map(|i| f64::from(i) / 30.0).collect();
+    let x = Tensor::<shape![Dyn], f64>::from_slice(&values).unwrap().requires_grad();
+    let y = x.map::<smooth_step>();
+    y.sum().backward();
+    let (plain, slopes): (Vec<_>, Vec<_>) = values.iter().map(|&x| smooth_step::value_and_grad(x)).unzip();
+    assert_close(&y.to_vec(), &plain, 1e-14);
+    assert_close(&x.grad().unwrap().to_vec(), &slopes, 1e-14);
+    let single: Vec<f64> = values.iter().map(|&x| bump(x as f32).into()).collect();
+    assert_close(&x.cast::<f32>().map::<bump>().to_vec(), &single, 1e-6);
+    assert!(format!("{y:?}").contains("smooth_step"));
+}
+
+#[test]
+fn several_inputs_broadcast_in_every_mode_and_order() {
+    let rng = &mut Rng::new(5);
+    let (a, b, w) = (Tensor::randn(rng), Tensor::randn(rng), Tensor::randn(rng));
+    mapped::gradcheck(&a, &b, &w).unwrap();
+    gradcheck(|(a, b, w)| mapped(a, b, w), (&a, &b, &w)).unwrap();
+}
