@@ -75,3 +75,25 @@ impl Storage {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::DType;
+    use super::*;
+
+    #[test]
+    fn adding_a_patch_does_not_write_its_zeros() {
+        for dtype in [DType::F32, DType::BF16] {
+            let values = |array: &Array| cpu::to_vec::<f64>(&cpu::cast(array, DType::F64).unwrap());
+            let (part, dims) = (Array::full(dtype, [1, 2].into(), 2.0).unwrap(), [1, 5].into());
+            let padded = Array::zeros_around(Patch { part, dims, axis: 1, start: 1, step: 2 }).unwrap();
+            let mut sum = Array::full(dtype, dims, 1.0).unwrap();
+            cpu::add_assign(&mut sum, &padded).unwrap();
+            assert_eq!(values(&sum), [1.0, 3.0, 1.0, 3.0, 1.0]);
+            assert!(padded.patch().is_some());
+            assert!(padded.view(padded.layout().sliced(1, 0, 4, 1)).patch().is_none());
+            assert_eq!(values(&padded), [0.0, 2.0, 0.0, 2.0, 0.0]);
+            assert!(padded.patch().is_none());
+        }
+    }
+}

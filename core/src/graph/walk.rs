@@ -91,7 +91,8 @@ pub(crate) fn accumulate(sum: &mut Option<AnyTensor>, part: AnyTensor) {
     let Some(old) = sum.take() else { return *sum = Some(part) };
     debug_assert_eq!(old.dims(), part.dims());
     let (mut target, other) = if old.is_writable() { (old, part) } else { (part, old) };
-    let in_place = target.is_writable() && !other.is_live() && target.dtype() == target.dtype().computed_as();
+    let has_kernel = target.dtype() == target.dtype().computed_as() || other.array().patch().is_some();
+    let in_place = target.is_writable() && !other.is_live() && has_kernel;
     if !(in_place && cpu::add_assign(target.array_mut(), other.array()).is_ok()) {
         target = Call::new("add", Accumulate, [&target, &other]).run();
     }

@@ -28,7 +28,7 @@ pub trait Indexing<S: Shape, E: Element, I: Shape, J: Element>: Part {
     }
 
     /// This tensor with each element of `source` added where [`gather`](Self::gather) would read it: along axis 1,
-    /// `y[i][indices[i][j]] += source[i][j]`. Repeated indices add up, and the shape stays.
+    /// `y[i][indices[i][j]] += source[i][j]`. Repeated indices add up, integers wrap, and the shape stays.
     ///
     /// # Panics
     /// If an index is out of range, or run-time sizes differ.

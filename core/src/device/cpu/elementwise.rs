@@ -6,7 +6,7 @@ use super::math::Lane;
 use super::strided::{Reader, TILE, copy, for_each_run};
 use super::{chunk_len, simd, threads};
 use crate::Result;
-use crate::device::{Array, Dims, with_float};
+use crate::device::{Array, Dims, with_float, with_type};
 use crate::few::CollectFew;
 use bytemuck::Pod;
 use smallvec::SmallVec;
@@ -88,7 +88,7 @@ fn run_range<T: Pod, U: Pod>(
     }
 }
 
-/// `sum += part`, for float arrays of equal sizes.
+/// `sum += part`, for float arrays of equal sizes. Half floats are taken only if `part` is zeros around a patch.
 pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
     fn run<T: Lane>(sum: &mut [T], part: &[T]) {
         let chunk = chunk_len(sum.len(), 1);
@@ -102,9 +102,9 @@ pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
     sum.make_writable()?;
     if let Some(patch) = part.patch() {
         let part = patch.part.contiguous()?;
-        with_float!(sum.dtype(), T => for_each_run(sum.values_mut::<T>(), &patch, |position, run| {
+        with_type!(sum.dtype(), T => for_each_run(sum.values_mut::<T>(), &patch, |position, run| {
             run.iter_mut().zip(&part.values::<T>()[position..]).for_each(|(sum, &part)| *sum += part);
-        }));
+        }); F16 => half::f16, BF16 => half::bf16, F32 => f32, F64 => f64);
         return Ok(());
     }
     let part = part.contiguous()?;
