@@ -50,6 +50,7 @@ macro_rules! inert {
         impl<$($($generics)*)?> TensorsOnly for $ty {}
     )*};
 }
+pub(crate) use inert;
 type Unit = ();
 inert!(Inert, Unit, bool, char, str, String, DType, [T: Clone] Fixed<T>, [T: Clone + Discrete] Range<T>);
 inert!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);

@@ -17,6 +17,7 @@ mod weight;
 pub use callable::{Annotated, Callable, HasDerivative};
 pub use checks::*;
 pub use derivative::{Derivative, Inputs, Lend, Same, Sweep, derived, pull, push, run_sweep};
+pub(crate) use inert::inert;
 pub use inert::{Discrete, Fixed, Inert, discrete};
 pub use places::*;
 pub use slot::Slot;

@@ -1,13 +1,13 @@
 //! Multi-head attention.
 
-use super::{Fill, Init, KvCache, LinearOf, Module, Param, Setup};
+use super::{Fill, Init, KvCache, Layer, LinearOf, Module, Param, Setup};
 use crate::device::Float;
 use crate::error::ensure;
 use crate::graph::Call;
 use crate::shape::check::enforce;
 use crate::shape::{Const, Dim, Dyn, Masks, Per, Times, splits};
-use crate::{Attend, MaskElement, Result, Tensor};
-use shapegrad_macros::primitive;
+use crate::{Attend, MaskElement, Result, Tensor, constant};
+use shapegrad_macros::{differentiable, primitive};
 
 /// Attention over `WIDTH` features in `HEADS` heads.
 pub type MultiheadAttention<const WIDTH: usize, const HEADS: usize, E = f32> =
@@ -69,13 +69,13 @@ impl<D: Dim, H: Dim, E: Float> MultiheadAttentionOf<D, H, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<D: Dim, H: Dim, E: Float> MultiheadAttentionOf<D, H, E> {
     /// Self-attention.
     #[track_caller]
     pub fn forward<B: Dim, T: Dim>(&self, x: &Sequence<B, T, D, E>) -> Sequence<B, T, D, E> {
         let [queries, keys, values] = self.project_all(x);
-        self.join(&self.split(&queries).attention(&self.split(&keys), &self.split(&values), self.attend()))
+        self.join(&self.split(&queries).attention(&self.split(&keys), &self.split(&values), constant!(self.attend())))
     }
 
     /// Self-attention under a mask that broadcasts to `[B, H, T, T]`: of `bool`, true where a key is attended to, or
@@ -88,7 +88,7 @@ impl<D: Dim, H: Dim, E: Float> MultiheadAttentionOf<D, H, E> {
     ) -> Sequence<B, T, D, E> {
         let [queries, keys, values] = self.project_all(x);
         let (keys, values) = (self.split(&keys), self.split(&values));
-        self.join(&self.split(&queries).masked_attention(&keys, &values, mask, self.attend()))
+        self.join(&self.split(&queries).masked_attention(&keys, &values, mask, constant!(self.attend())))
     }
 
     /// Cross-attention: the queries come from `x`, and the keys and values from `memory`.
@@ -99,7 +99,7 @@ impl<D: Dim, H: Dim, E: Float> MultiheadAttentionOf<D, H, E> {
         memory: &Sequence<B, S, D, E>,
     ) -> Sequence<B, T, D, E> {
         let (keys, values) = (self.project(memory, 1), self.project(memory, 2));
-        self.join(&self.project(x, 0).attention(&keys, &values, self.attend()))
+        self.join(&self.project(x, 0).attention(&keys, &values, constant!(self.attend())))
     }
 
     /// [`cross`](Self::cross) under a mask that broadcasts to `[B, H, T, S]`, as for
@@ -112,7 +112,7 @@ impl<D: Dim, H: Dim, E: Float> MultiheadAttentionOf<D, H, E> {
         mask: &Tensor<M, F>,
     ) -> Sequence<B, T, D, E> {
         let (keys, values) = (self.project(memory, 1), self.project(memory, 2));
-        self.join(&self.project(x, 0).masked_attention(&keys, &values, mask, self.attend()))
+        self.join(&self.project(x, 0).masked_attention(&keys, &values, mask, constant!(self.attend())))
     }
 
     #[track_caller]
@@ -134,12 +134,22 @@ impl<D: Dim, H: Dim, E: Float> MultiheadAttentionOf<D, H, E> {
 
     #[track_caller]
     fn split<B: Dim, T: Dim>(&self, x: &Sequence<B, T, D, E>) -> Heads<B, H, T, D, E> {
-        x.split_heads(self.heads)
+        x.split_heads(constant!(self.heads))
     }
 
     #[track_caller]
     fn join<B: Dim, T: Dim>(&self, heads: &Heads<B, H, T, D, E>) -> Sequence<B, T, D, E> {
         self.out_proj.forward(&heads.join_heads())
+    }
+}
+
+#[differentiable]
+impl<B: Dim, T: Dim, D: Dim, H: Dim, E: Float> Layer<Sequence<B, T, D, E>> for MultiheadAttentionOf<D, H, E> {
+    type Output = Sequence<B, T, D, E>;
+
+    #[track_caller]
+    fn forward(&self, x: &Sequence<B, T, D, E>) -> Self::Output {
+        MultiheadAttentionOf::forward(self, x)
     }
 }
 

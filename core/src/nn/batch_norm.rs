@@ -1,12 +1,12 @@
 //! Batch norm, with its running statistics.
 
 use super::norm::EPS;
-use super::{Buffer, Fill, Mode, Module, Param};
-use crate::Tensor;
+use super::{Buffer, Fill, Layer, Mode, Module, Param};
 use crate::device::Float;
 use crate::rules;
 use crate::shape::{Channels, Const, Dim, Shape};
-use shapegrad_macros::primitive;
+use crate::{Tensor, constant};
+use shapegrad_macros::{differentiable, primitive};
 
 /// Batch norm of `C` channels, at any rank.
 pub type BatchNorm<const C: usize, E = f32> = BatchNormOf<Const<C>, E>;
@@ -66,7 +66,7 @@ impl<C: Dim, E: Float> BatchNormOf<C, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<C: Dim, E: Float> BatchNormOf<C, E> {
     /// Normalises each channel.
     ///
@@ -74,7 +74,17 @@ impl<C: Dim, E: Float> BatchNormOf<C, E> {
     /// In training mode, if there is just one value per channel. The running values do not change then.
     #[track_caller]
     pub fn forward<S: Channels<C>>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
-        x.normalised_as(self.weight.as_deref(), self.bias.as_deref(), self)
+        x.normalised_as(self.weight.as_deref(), self.bias.as_deref(), constant!(self))
+    }
+}
+
+#[differentiable]
+impl<C: Dim, S: Channels<C>, E: Float> Layer<Tensor<S, E>> for BatchNormOf<C, E> {
+    type Output = Tensor<S, E>;
+
+    #[track_caller]
+    fn forward(&self, x: &Tensor<S, E>) -> Self::Output {
+        BatchNormOf::forward(self, x)
     }
 }
 

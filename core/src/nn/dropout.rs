@@ -1,10 +1,10 @@
 //! The dropout layer.
 
-use super::{Mode, Module, RandomStream};
+use super::{Layer, Mode, Module, RandomStream};
 use crate::device::Float;
 use crate::shape::Shape;
-use crate::{Rng, Tensor, rules};
-use shapegrad_macros::primitive;
+use crate::{Rng, Tensor, constant, rules};
+use shapegrad_macros::{differentiable, primitive};
 
 /// In training mode, zeroes each element with some probability and scales up the rest. In evaluation mode it does
 /// nothing.
@@ -42,12 +42,22 @@ impl Dropout {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl Dropout {
     /// Applies a new mask. The shape stays.
     #[track_caller]
     pub fn forward<S: Shape, E: Float>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
-        x.dropped_by(self)
+        x.dropped_by(constant!(self))
+    }
+}
+
+#[differentiable]
+impl<S: Shape, E: Float> Layer<Tensor<S, E>> for Dropout {
+    type Output = Tensor<S, E>;
+
+    #[track_caller]
+    fn forward(&self, x: &Tensor<S, E>) -> Self::Output {
+        Dropout::forward(self, x)
     }
 }
 

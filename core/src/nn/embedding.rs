@@ -1,10 +1,11 @@
 //! The table of learned vectors.
 
-use super::{Fill, Init, Module, Param, Setup};
+use super::{Fill, Init, Layer, Module, Param, Setup};
 use crate::device::{Float, Integer, cpu};
 use crate::graph::Origin;
 use crate::shape::{Const, Dim, Insert, Shape};
 use crate::{Result, Tensor};
+use shapegrad_macros::differentiable;
 
 /// A table of `ROWS` vectors of `WIDTH` features, of fixed sizes.
 pub type Embedding<const ROWS: usize, const WIDTH: usize, E = f32> = EmbeddingOf<Const<ROWS>, Const<WIDTH>, E>;
@@ -44,7 +45,7 @@ impl<Rows: Dim, Width: Dim, E: Float> EmbeddingOf<Rows, Width, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<Rows: Dim, Width: Dim, E: Float> EmbeddingOf<Rows, Width, E> {
     /// The row for each index.
     ///
@@ -59,6 +60,18 @@ impl<Rows: Dim, Width: Dim, E: Float> EmbeddingOf<Rows, Width, E> {
             Some(row) => self.weight.embedding_padded(indices, row),
             None => self.weight.embedding(indices),
         }
+    }
+}
+
+#[differentiable]
+impl<Rows: Dim, Width: Dim, S: Shape + Insert<-1>, I: Integer, E: Float> Layer<Tensor<S, I>>
+    for EmbeddingOf<Rows, Width, E>
+{
+    type Output = Tensor<<S as Insert<-1>>::Out<Width>, E>;
+
+    #[track_caller]
+    fn forward(&self, x: &Tensor<S, I>) -> Self::Output {
+        EmbeddingOf::forward(self, x)
     }
 }
 

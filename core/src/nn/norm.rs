@@ -1,11 +1,12 @@
 //! Layer norm, RMS norm and group norm.
 
-use super::{Fill, Init, Module, Param, Setup};
+use super::{Fill, Init, Layer, Module, Param, Setup};
 use crate::device::{DType, Float};
 use crate::error::ensure;
 use crate::shape::check::enforce;
 use crate::shape::{Channels, Const, Dim, Ends, splits};
 use crate::{Result, Tensor};
+use shapegrad_macros::differentiable;
 
 /// PyTorch's default for every norm but the RMS norm.
 pub(super) const EPS: f64 = 1e-5;
@@ -49,12 +50,22 @@ impl<D: Dim, E: Float> LayerNormOf<D, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<D: Dim, E: Float> LayerNormOf<D, E> {
     /// Normalises the last axis.
     #[track_caller]
     pub fn forward<S: Ends<D>>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
         x.layer_norm::<(D,)>(self.weight.as_deref(), self.bias.as_deref(), self.eps)
+    }
+}
+
+#[differentiable]
+impl<D: Dim, S: Ends<D>, E: Float> Layer<Tensor<S, E>> for LayerNormOf<D, E> {
+    type Output = Tensor<S, E>;
+
+    #[track_caller]
+    fn forward(&self, x: &Tensor<S, E>) -> Self::Output {
+        LayerNormOf::forward(self, x)
     }
 }
 
@@ -91,12 +102,22 @@ impl<D: Dim, E: Float> RmsNormOf<D, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<D: Dim, E: Float> RmsNormOf<D, E> {
     /// Normalises the last axis.
     #[track_caller]
     pub fn forward<S: Ends<D>>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
         x.rms_norm::<(D,)>(self.weight.as_deref(), self.eps)
+    }
+}
+
+#[differentiable]
+impl<D: Dim, S: Ends<D>, E: Float> Layer<Tensor<S, E>> for RmsNormOf<D, E> {
+    type Output = Tensor<S, E>;
+
+    #[track_caller]
+    fn forward(&self, x: &Tensor<S, E>) -> Self::Output {
+        RmsNormOf::forward(self, x)
     }
 }
 
@@ -133,12 +154,22 @@ impl<G: Dim, C: Dim, E: Float> GroupNormOf<G, C, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<G: Dim, C: Dim, E: Float> GroupNormOf<G, C, E> {
     /// Normalises each group of each item.
     #[track_caller]
     pub fn forward<S: Channels<C>>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
         x.group_norm_with(self.groups.size(), self.weight.as_deref(), self.bias.as_deref(), self.eps)
+    }
+}
+
+#[differentiable]
+impl<G: Dim, C: Dim, S: Channels<C>, E: Float> Layer<Tensor<S, E>> for GroupNormOf<G, C, E> {
+    type Output = Tensor<S, E>;
+
+    #[track_caller]
+    fn forward(&self, x: &Tensor<S, E>) -> Self::Output {
+        GroupNormOf::forward(self, x)
     }
 }
 

@@ -3,7 +3,8 @@
 use super::{Fill, Init, Module, Param, Setup};
 use crate::device::Float;
 use crate::shape::{Const, Dim, Times};
-use crate::{LstmState, Result, Tensor};
+use crate::{LstmState, Result, Tensor, constant};
+use shapegrad_macros::differentiable;
 
 type Gates<const N: usize, H> = Times<Const<N>, H>;
 type Sequence<B, T, D, E> = Tensor<(B, T, D), E>;
@@ -38,12 +39,12 @@ impl<I: Dim, H: Dim, E: Float> LstmOf<I, H, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<I: Dim, H: Dim, E: Float> LstmOf<I, H, E> {
     /// Runs a sequence from a state of zeros. It returns the hidden state after each step, and the last state.
     #[track_caller]
     pub fn forward<B: Dim, T: Dim>(&self, x: &Sequence<B, T, I, E>) -> (Sequence<B, T, H, E>, LstmState<B, H, E>) {
-        self.forward_from(x, &self.zero_state(x.dim::<0>()))
+        self.forward_from(x, &constant!(self.zero_state(x.dim::<0>())))
     }
 
     /// [`forward`](Self::forward) from a given state.
@@ -101,12 +102,12 @@ impl<I: Dim, H: Dim, E: Float> GruOf<I, H, E> {
     }
 }
 
-// #[differentiable]
+#[differentiable]
 impl<I: Dim, H: Dim, E: Float> GruOf<I, H, E> {
     /// Runs a sequence from a state of zeros. It returns the hidden state after each step, and the last state.
     #[track_caller]
     pub fn forward<B: Dim, T: Dim>(&self, x: &Sequence<B, T, I, E>) -> (Sequence<B, T, H, E>, Tensor<(B, H), E>) {
-        self.forward_from(x, &self.zero_state(x.dim::<0>()))
+        self.forward_from(x, &constant!(self.zero_state(x.dim::<0>())))
     }
 
     /// [`forward`](Self::forward) from a given state.

@@ -1,6 +1,7 @@
 //! Attention and rotary position embedding.
 
 use super::Tensor;
+use crate::adjoint::{Differentiable, Inert, Rebuild, Rebuilder, TensorsOnly, inert};
 use crate::device::cpu::Rotation;
 use crate::device::{Element, Float};
 use crate::rules::{self, Causal};
@@ -65,6 +66,8 @@ impl Rotary {
         Rotary { base, ..self }
     }
 }
+
+inert!(Attend, Rotary);
 
 impl<S: Shape, E: Float> Tensor<S, E> {
     /// Scaled dot-product attention of these queries `[.., T, F]` to keys `[.., S, F]` and values `[.., S, G]`, which

@@ -4,7 +4,7 @@ use super::Tensor;
 use crate::device::Float;
 use crate::rules;
 use crate::shape::{Const, Dim, Dyn, Times};
-use shapegrad_macros::primitive;
+use shapegrad_macros::{differentiable, primitive};
 
 /// The rows of `N` gates, each as wide as the hidden state.
 type Gates<const N: usize, H> = Times<Const<N>, H>;
@@ -13,7 +13,7 @@ type Matrix<Rows, Columns, E> = Tensor<(Rows, Columns), E>;
 /// An LSTM's hidden state and cell state, each `[B, H]`.
 pub type LstmState<B, H, E = f32> = (Tensor<(B, H), E>, Tensor<(B, H), E>);
 
-// #[differentiable]
+#[differentiable]
 impl<B: Dim, T: Dim, I: Dim, E: Float> Tensor<(B, T, I), E> {
     /// One LSTM layer over `[batch, time, features]`. It returns the hidden state after each step, and the last state.
     ///
