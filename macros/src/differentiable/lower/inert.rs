@@ -13,8 +13,27 @@ use syn::{Expr, parse_quote};
 
 /// Methods that ask about a value and give no float. The compiler checks that.
 pub const QUERIES: [&str; 21] = [
-    "len", "is_empty", "is_some", "is_none", "is_ok", "is_err", "is_nan", "is_finite", "is_infinite", "is_sign_positive",
-    "is_sign_negative", "size", "sizes", "dim", "numel", "dtype", "count", "any", "all", "contains", "is_multiple_of",
+    "len",
+    "is_empty",
+    "is_some",
+    "is_none",
+    "is_ok",
+    "is_err",
+    "is_nan",
+    "is_finite",
+    "is_infinite",
+    "is_sign_positive",
+    "is_sign_negative",
+    "size",
+    "sizes",
+    "dim",
+    "numel",
+    "dtype",
+    "count",
+    "any",
+    "all",
+    "contains",
+    "is_multiple_of",
 ];
 
 impl Lower {
@@ -26,6 +45,8 @@ impl Lower {
         let form = match self.root_of(expr) {
             _ if self.is_literal(expr) => Form::Literal,
             Some(root) if is_place(expr) && root.is_deeply_fixed && self.depth_of(expr) != ANY_DEPTH => Form::Settled,
+            // It is no variable, and a second mention of it would have no type.
+            None if matches!(expr, Expr::Path(path) if path.path.is_ident("None")) => Form::Pending,
             _ if is_place(expr) => Form::Changeable,
             _ => Form::Pending,
         };
@@ -37,7 +58,9 @@ impl Lower {
     pub fn as_written(&self, expr: &Expr) -> TokenStream {
         let code = self.with_plain_calls(expr);
         let mut guarded = self.active_mentions(expr, true);
-        guarded.retain(|name| self.look_up(name).is_some_and(|binding| binding.is_mutable || binding.value.lender.is_some()));
+        guarded.retain(|name| {
+            self.look_up(name).is_some_and(|binding| binding.is_mutable || binding.value.lender.is_some())
+        });
         if guarded.is_empty() {
             return code;
         }
