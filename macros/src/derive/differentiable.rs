@@ -202,6 +202,7 @@ impl Struct<'_> {
                     fn rebuild(&#this, #with: &mut #runtime::Rebuilder<'_>) -> Self { Self { #(#rebuilt),* } }
                 }
                 impl #parameters #runtime::TensorsOnly for #name #arguments #tensors_only {}
+                #[diagnostic::do_not_recommend]
                 impl #parameters #runtime::Variable for #name #arguments #bounds {}
 
                 impl #owned_parameters #runtime::Gradient for #gradient_type #bounds {
