@@ -12,6 +12,8 @@ mod dropout;
 mod fused;
 mod index;
 mod join;
+#[cfg(feature = "linalg")]
+pub(crate) mod linalg;
 mod linear;
 mod loss;
 mod mask;

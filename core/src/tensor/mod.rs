@@ -11,6 +11,8 @@ mod erased;
 mod gradient;
 mod index;
 mod join;
+#[cfg(feature = "linalg")]
+mod linalg;
 mod list;
 mod loss;
 mod mask;

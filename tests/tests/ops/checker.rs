@@ -141,3 +141,18 @@ fn a_wrong_rule_is_rejected() {
     // This one is right to first order.
     assert!(outcome(Vector::detach).unwrap_err().contains("second order"));
 }
+
+#[differentiable(rule = forgets_the_two)]
+fn wrong_square(x: &Vector) -> Vector {
+    x.square()
+}
+
+fn forgets_the_two(x: &Vector, _: &Vector, cotangent: Vector) -> Vector {
+    x * cotangent
+}
+
+#[test]
+fn a_wrong_rule_is_rejected_in_derived_code() {
+    let error = wrong_square::gradcheck(&Tensor::new([0.5, -1.0, 2.0])).unwrap_err().to_string();
+    assert!(error.contains("central differences"), "{error}");
+}

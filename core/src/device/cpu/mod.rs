@@ -9,6 +9,8 @@ mod dropout;
 mod elementwise;
 pub(crate) mod gemm;
 mod index;
+#[cfg(feature = "linalg")]
+pub(crate) mod linalg;
 pub(crate) mod math;
 mod matmul;
 mod max_pool;
