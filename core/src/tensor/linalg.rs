@@ -101,19 +101,20 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     }
 
     /// The determinants, `[..]`. The gradient is exact at a singular matrix too, but takes `N⁴` memory there.
+    // Naming the result's shape keeps a mistake from being reported as a missing method.
     #[primitive]
-    pub fn det(&self) -> Tensor<S::Batch, E>
+    pub fn det<Batch: Shape>(&self) -> Tensor<Batch, E>
     where
-        S: Square,
+        S: Square<Batch = Batch>,
     {
         or_fail("det", linalg::det(&self.raw))
     }
 
     /// The logarithms of the determinants, `[..]`, without their overflow. A negative determinant gives NaN.
     #[primitive]
-    pub fn logdet(&self) -> Tensor<S::Batch, E>
+    pub fn logdet<Batch: Shape>(&self) -> Tensor<Batch, E>
     where
-        S: Square,
+        S: Square<Batch = Batch>,
     {
         or_fail("logdet", linalg::logdet(&self.raw))
     }
@@ -121,9 +122,9 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     /// The signs of the determinants and the logarithms of their absolute values, each `[..]`. A singular matrix
     /// gives 0 and minus infinity.
     #[primitive]
-    pub fn slogdet(&self) -> (Tensor<S::Batch, E>, Tensor<S::Batch, E>)
+    pub fn slogdet<Batch: Shape>(&self) -> (Tensor<Batch, E>, Tensor<Batch, E>)
     where
-        S: Square,
+        S: Square<Batch = Batch>,
     {
         or_fail("slogdet", linalg::slogdet(&self.raw))
     }
