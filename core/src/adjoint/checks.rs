@@ -16,6 +16,40 @@ pub fn position(index: usize) -> usize {
     index
 }
 
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate a loop over `map` on `{Self}`",
+    label = "this runs before the loop, unlike `map` on an iterator",
+    note = "give the result a name with `let`, and loop over that"
+)]
+pub trait Lazy {}
+
+#[diagnostic::do_not_recommend]
+impl<I: Iterator> Lazy for I {}
+
+/// Something whose `map` may move into the loop that uses it.
+#[inline(always)]
+pub fn lazy<I: Lazy>(items: I) -> I {
+    items
+}
+
+#[diagnostic::on_unimplemented(
+    message = "cannot differentiate this update of a `{Self}`, as one side may change what the other reads",
+    label = "Rust works out this index last for a plain number, but first for other types",
+    note = "give the index a name with `let`, on the line before"
+)]
+pub trait UpdatedRightFirst {}
+
+macro_rules! updated_right_first {
+    ($($number:ty)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl UpdatedRightFirst for $number {}
+    )*};
+}
+updated_right_first!(f32 f64 u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize);
+
+#[inline(always)]
+pub fn updated_right_first(_: &impl UpdatedRightFirst) {}
+
 /// The value of a jump.
 pub fn never() -> ! {
     unreachable!("a jump comes before this")

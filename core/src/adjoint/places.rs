@@ -148,6 +148,9 @@ pub fn read<A: Adjoint>(_: Kind<A>, place: &mut impl Flows<A>) -> A {
 pub trait Entries {
     type Entry;
     fn __entry(&mut self, index: usize) -> &mut Self::Entry;
+    /// Undoes a push.
+    #[inline(always)]
+    fn __shorten(&mut self, _len: usize) {}
 }
 
 impl<A, const N: usize> Entries for [A; N] {
@@ -173,6 +176,11 @@ impl<A: Adjoint> Entries for Vec<A> {
             *self = grown(std::mem::take(self), index + 1);
         }
         &mut self[index]
+    }
+
+    #[inline(always)]
+    fn __shorten(&mut self, len: usize) {
+        self.truncate(len);
     }
 }
 

@@ -200,6 +200,7 @@ impl Function {
                 adjoint: (!parameter.is_constant).then(|| adjoints[position].clone()),
                 is_function: self.is_function[position],
                 is_state: parameter.is_state(),
+                is_shared: parameter.is_reference(),
             }
         };
         let arguments: Vec<_> = self.names().into_iter().enumerate().map(argument).collect();

@@ -72,6 +72,8 @@ pub enum Step {
     Apply { derivative: TokenStream, output: Ident, inputs: Vec<Input>, span: Span },
     /// `target = source`, or zero.
     Assign { target: Place, source: Option<Place>, span: Span },
+    /// A vector of this length is about to grow. What it came from has no such entries.
+    Grow { place: Place, len: TokenStream },
     /// Has the compiler prove that a place holds no gradient.
     Constant { place: Place, span: Span },
     /// Steps that ran if `record`, an `Option`, holds what they saved.
@@ -142,6 +144,8 @@ impl Step {
                     },
                 }
             }
+            Step::Grow { place, len } if sweep == Sweep::Backward => quote!(#place.__shorten(#len);),
+            Step::Grow { .. } => TokenStream::new(),
             Step::Constant { place, span } => {
                 let runtime = runtime(*span);
                 quote_spanned!(*span=> #runtime::give(#runtime::Inert, &mut #place);)

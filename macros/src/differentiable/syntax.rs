@@ -30,6 +30,15 @@ pub fn bound_names(pattern: &Pat) -> Vec<Ident> {
     names.0
 }
 
+pub fn identifiers(code: &impl ToTokens) -> Vec<Ident> {
+    let within = |token| match token {
+        TokenTree::Ident(ident) => vec![ident],
+        TokenTree::Group(group) => identifiers(&group.stream()),
+        _ => Vec::new(),
+    };
+    code.to_token_stream().into_iter().flat_map(within).collect()
+}
+
 pub fn without_parentheses(expr: &Expr) -> &Expr {
     if let Expr::Paren(inner) = expr { without_parentheses(&inner.expr) } else { expr }
 }

@@ -1,22 +1,26 @@
 //! Writes to variables.
 
 use super::Lower;
+use super::scope::Binding;
 use super::value::{Form, Value};
-use crate::differentiable::linear::{Part, Step, numbered};
-use crate::differentiable::syntax::without_parentheses;
+use crate::differentiable::linear::Step;
+use crate::differentiable::syntax::{is_place, is_simple, without_parentheses};
 use crate::names::runtime;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::Expr;
+use syn::{Expr, Stmt, parse_quote};
 use syn::spanned::Spanned;
 
 impl Lower {
     /// Lowers the place that a value which depends on `arguments` is about to be written to.
     fn target(&mut self, place: &Expr, arguments: u64) -> Value {
         let root = self.root_of(place);
-        let owner = root.and_then(|root| root.value.lender.clone().or(root.is_mutable.then(|| root.key.clone())));
+        let (owner, known) = (root.and_then(Binding::owner), root.map_or(0, |root| root.value.arguments()));
+        if let Some(owner) = owner.as_ref().filter(|owner| self.iterated.contains(owner)) {
+            self.is_stale |= self.overwritten.insert(owner.clone());
+        }
         match owner {
-            Some(owner) if arguments & !root.map_or(0, |root| root.value.arguments()) != 0 => {
+            Some(owner) if arguments & !known != 0 => {
                 let written = self.written.entry(owner.clone()).or_default();
                 self.is_stale |= arguments & !*written != 0;
                 *written |= arguments;
@@ -47,6 +51,15 @@ impl Lower {
     }
 
     pub fn assignment(&mut self, syn::ExprAssign { left, right, eq_token, .. }: &syn::ExprAssign) -> Value {
+        if let Expr::Struct(_) | Expr::Call(_) = without_parentheses(left) {
+            return self.refuse(left, "this assignment", "take the value apart with `let`");
+        }
+        if let Expr::Infer(_) | Expr::Tuple(_) | Expr::Array(_) = without_parentheses(left) {
+            let mut writes = Vec::new();
+            let pattern = self.taken_apart(left, &mut writes);
+            writes.insert(0, parse_quote!(let #pattern = #right;));
+            return self.statements(&writes);
+        }
         let mut value = self.expr(right);
         let is_whole = self.binding_of(left).is_some();
         value = match value.form {
@@ -54,42 +67,39 @@ impl Lower {
             Form::Pending if !is_whole => self.evaluated(value),
             _ => value,
         };
-        let mut unpinned = Vec::new();
-        let target = self.destination(left, &value, &mut unpinned);
+        let target = self.target(left, value.arguments());
+        if let Some(target) = target.place() {
+            self.step(Step::Assign { target, source: value.place(), span: left.span() });
+        }
         self.emit(quote!(#target #eq_token #value;));
-        unpinned.iter().for_each(|(kind, name)| self.pin(kind, name, left.span()));
+        if let Some(kind) = self.binding_of(without_parentheses(left)).and_then(|binding| binding.unpinned.clone()) {
+            self.pin(&kind, &target.code, left.span());
+        }
         Value::nothing()
     }
 
-    /// The left side of `=`, which may take a tuple or an array apart. It adds a step for each place.
-    fn destination(&mut self, left: &Expr, value: &Value, unpinned: &mut Vec<(Ident, TokenStream)>) -> TokenStream {
-        let mut each = |this: &mut Self, elements: Vec<&Expr>, part: fn(usize) -> Part| -> Vec<TokenStream> {
-            let element = |(index, element)| this.destination(element, &value.part(quote!(), part(index)), unpinned);
-            elements.into_iter().enumerate().map(element).collect()
-        };
+    /// As the compiler does, reads a tuple or an array on the left of `=` as a pattern, and then one write per place.
+    fn taken_apart(&mut self, left: &Expr, writes: &mut Vec<Stmt>) -> TokenStream {
         match without_parentheses(left) {
-            Expr::Infer(_) => left.to_token_stream(),
-            Expr::Tuple(tuple) => {
-                let parts = each(self, tuple.elems.iter().collect(), numbered);
-                quote!((#(#parts,)*))
-            }
-            Expr::Array(array) => {
-                let parts = each(self, array.elems.iter().collect(), super::expression::entry);
-                quote!([#(#parts),*])
-            }
-            Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
-                self.refuse(left, "this assignment", "take the value apart with `let`").code
+            Expr::Infer(_) | Expr::Range(_) => left.to_token_stream(),
+            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
+                let parts: Vec<_> = elems.iter().map(|element| self.taken_apart(element, writes)).collect();
+                if matches!(without_parentheses(left), Expr::Tuple(_)) { quote!((#(#parts,)*)) } else { quote!([#(#parts),*]) }
             }
             place => {
-                let target = self.target(place, value.arguments());
-                if let Some(target) = target.place() {
-                    self.step(Step::Assign { target, source: value.place(), span: place.span() });
-                }
-                let kind = self.binding_of(place).and_then(|binding| binding.unpinned.clone());
-                unpinned.extend(kind.map(|kind| (kind, target.code.clone())));
-                target.code
+                let name = self.fresh("part");
+                writes.push(parse_quote!(#place = #name;));
+                quote!(#name)
             }
         }
+    }
+
+    /// Whether it may matter which side of `place += right` runs first.
+    fn sides_interfere(&self, place: &Expr, right: &Expr) -> bool {
+        let (on_the_right, calls) = (self.mentioned(right), !is_place(place));
+        let may_change = |binding: &Binding| (binding.is_state && (calls || !is_simple(right))) || (binding.is_mutable && calls);
+        let is_shared = |binding: &Binding| on_the_right.iter().any(|other| other.key == binding.key);
+        self.mentioned(place).into_iter().any(|binding| binding.value.source.is_none() && may_change(binding) && is_shared(binding))
     }
 
     pub fn compound_assignment(&mut self, syn::ExprBinary { left, op, right, .. }: &syn::ExprBinary) -> Value {
@@ -100,7 +110,7 @@ impl Lower {
             return Value::nothing();
         }
         let mut value = self.expr(right);
-        if self.binding_of(left).is_none() && !crate::differentiable::syntax::is_place(left) {
+        if !is_place(left) || (value.form == Form::Pending && !is_simple(right)) {
             value = if value.form == Form::Changeable { self.snapshot(value, right.span()) } else { self.evaluated(value) };
         }
         let target = self.target(left, value.arguments());
@@ -108,6 +118,10 @@ impl Lower {
             self.emit(quote!(#target #op #value;));
             return Value::nothing();
         };
+        if self.sides_interfere(left, right) {
+            let runtime = runtime(left.span());
+            self.emit(quote_spanned!(left.span()=> #runtime::updated_right_first(&#target);));
+        }
         let (sides, derivative) = self.derivative_of(op, [&target, &value]);
         let value = &sides[1];
         self.emit(quote!(#target #op #value;));
@@ -124,6 +138,7 @@ impl Lower {
             let known = self.binding_of(&call.receiver).and_then(|binding| binding.next_index.clone());
             let index = known.map(|pass| quote!(#pass)).unwrap_or_else(|| {
                 let saved = self.save(quote_spanned!(method.span()=> #runtime::next_index(&#items)));
+                self.step(Step::Grow { place: place.clone(), len: quote!(*#saved) });
                 quote!(*#saved)
             });
             if let Some(source) = value.place() {

@@ -68,7 +68,12 @@ impl Lower {
             return self.compound(&call.args, entry, span, |parts| quote!(#callee(#(#parts),*)));
         }
         if is_capitalised(&last.ident) {
-            return self.compound(&call.args, numbered, span, |parts| quote!(#callee(#(#parts),*)));
+            let value = self.compound(&call.args, numbered, span, |parts| quote!(#callee(#(#parts),*)));
+            if value.source.is_some() {
+                // The name suggests a constructor. A function cannot be a pattern.
+                self.emit(quote_spanned!(span=> if let #callee(..) = #value {}));
+            }
+            return value;
         }
         if let Some(value) = self.standard_call(call, callee) {
             return value;
@@ -78,6 +83,10 @@ impl Lower {
         let inputs = self.call_arguments(call.args.iter().collect(), eager);
         if inputs.iter().all(|input| input.source.is_none()) && !call.args.iter().any(|argument| self.is_function(argument)) {
             return Value::constant(quote!(#callee(#(#inputs),*)), Form::Pending, ANY_DEPTH);
+        }
+        if self.plain_functions.iter().any(|name| path.is_ident(name)) {
+            let what = format!("a call of the plain function `{}`", last.ident);
+            return self.refuse(callee, &what, "mark it `#[differentiable]`, or write `constant!(..)` around the call");
         }
         let (companion, weight) = self.callee(callee);
         self.called(quote_spanned!(span=> #companion(#(#inputs),*)), &inputs, weight, span)
@@ -148,9 +157,10 @@ impl Lower {
             }
             let (value, later) = (self.expr(expr), &exprs[position + 1..]);
             let is_overtaken = self.any_has_steps(later) && !later.iter().all(|later| is_simple(later));
-            let is_borrow = matches!(expr, Expr::Closure(_)) || (matches!(expr, Expr::Reference(_)) && is_simple(expr));
+            let is_borrow = matches!(expr, Expr::Closure(_)) || (matches!(expr, Expr::Reference(_)) && is_named_outright(expr));
+            let may_change_later = !is_simple(expr) && later.iter().any(|later| self.any_has_steps(&[later]) && !is_named_outright(later));
             values.push(match value.form {
-                Form::Pending if is_overtaken && !is_borrow => self.evaluated(value),
+                Form::Pending if (is_overtaken || may_change_later) && !is_borrow => self.evaluated(value),
                 Form::Changeable if is_overtaken => {
                     let guard = self.fresh("guard");
                     self.emit(quote_spanned!(expr.span()=> let #guard = &#value;));
@@ -203,4 +213,14 @@ pub fn companion_path(callee: &ExprPath) -> TokenStream {
     let last = callee.path.segments.last_mut().expect("a path has a segment");
     last.ident = companion(&last.ident);
     quote!(#callee)
+}
+
+/// Whether an expression is a variable, a field of one or a borrow of either, with nothing to work out.
+fn is_named_outright(expr: &Expr) -> bool {
+    match without_parentheses(expr) {
+        Expr::Field(syn::ExprField { base: inner, .. })
+        | Expr::Reference(syn::ExprReference { expr: inner, .. })
+        | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr: inner, .. }) => is_named_outright(inner),
+        other => matches!(other, Expr::Path(_)),
+    }
 }

@@ -4,8 +4,8 @@ use super::Lower;
 use super::scope::Binding;
 use super::value::{ANY_DEPTH, Form, Source, Value};
 use crate::differentiable::linear::{Passes, Place, Step};
-use crate::differentiable::syntax::{can_leave, is_named, jumps_out, without_parentheses};
-use crate::names::runtime;
+use crate::differentiable::syntax::{bound_names, can_leave, is_named, jumps_out, without_parentheses};
+use crate::names::{local, runtime};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -48,7 +48,7 @@ impl Lower {
     /// `collected` is a vector that the body pushes to once per pass.
     fn each_item(&mut self, for_loop: &syn::ExprForLoop, collected: Option<&Ident>) -> Value {
         let syn::ExprForLoop { label, pat, expr, body, .. } = for_loop;
-        let (mut strands, items) = (Vec::new(), self.fresh("items"));
+        let (mut strands, items, outer_loops) = (Vec::new(), self.fresh("items"), self.iterated.len());
         let Chain { iterator, pattern, item, .. } = self.chain(expr, true, &mut strands);
         self.emit(quote!(let #items = #iterator;));
         let room = quote!(::core::iter::Iterator::size_hint(&#items).0);
@@ -67,6 +67,7 @@ impl Lower {
             let reserved: Vec<_> = reserved.map(|vector| quote!(#vector.reserve(#room);)).collect();
             this.emit(quote!(#(#reserved)* #code;));
         });
+        self.iterated.truncate(outer_loops);
         Value::nothing()
     }
 
@@ -118,6 +119,16 @@ impl Lower {
                 let (chain, clone) = (self.chain(receiver, in_step, strands), Ident::new("clone", method.span()));
                 let item = &chain.item;
                 Chain { item: if method == "copied" { parse_quote!(*#item) } else { parse_quote!(#item.#clone()) }, ..chain }
+            }
+            // On an array or an `Option`, `map` has finished before the loop starts.
+            ("map", Some(_)) if !is_iterator(receiver) && (self.is_active(receiver) || matches!(**receiver, Expr::Array(_))) => {
+                self.entries(expr, |items| quote!(#items), Access::Owned, in_step, strands)
+            }
+            ("map", Some(function)) if !is_iterator(receiver) => {
+                let runtime = runtime(method.span());
+                let lazy = |items: &Value| quote_spanned!(method.span()=> #runtime::lazy(#items));
+                let chain = self.entries(receiver, lazy, Access::Owned, in_step, strands);
+                Chain { item: self.applied_to(function, &[&chain.item]), is_mapped: true, ..chain }
             }
             ("map", Some(function)) => {
                 let chain = self.chain(receiver, in_step, strands);
@@ -188,6 +199,7 @@ impl Lower {
         strands: &mut Vec<Strand>,
     ) -> Chain {
         let mut items = self.expr(sequence);
+        let access = if access == Access::Owned && items.form == Form::Loan { Access::Mutable } else { access };
         if access == Access::Owned && items.source.as_ref().is_some_and(|source| !source.is_settled) {
             items = self.snapshot(items, sequence.span());
         }
@@ -202,14 +214,21 @@ impl Lower {
             (iterator, pattern) = (quote!(#iterator.enumerate()), quote!((#tag, #name)));
             position = Position::Tagged(tag);
         }
-        let owner = self.root_of(sequence).and_then(|root| root.value.lender.clone().or(root.is_mutable.then(|| root.key.clone())));
+        let borrowed = if let Expr::Reference(borrow) = sequence { &*borrow.expr } else { sequence };
+        let owner = self.root_of(borrowed).and_then(Binding::owner);
+        if let Some(owner) = owner.clone().filter(|_| access == Access::Shared) {
+            if self.overwritten.contains(&owner) && items.source.is_some() {
+                items.source = self.snapshot(items.clone().seen_as(quote!(&#items)), sequence.span()).source;
+            }
+            self.iterated.push(owner);
+        }
         if access == Access::Mutable && owner.is_some() {
             if items.source.as_ref().is_some_and(|source| source.is_settled) {
                 self.refuse(sequence, "a write through a range of entries", "use `.iter_mut().skip(..).take(..)`");
             }
             (items.form, items.lender) = (Form::Loan, owner);
         } else {
-            // The loop holds a borrow, so the sequence cannot change while an item is in use.
+            // The loop does not write to the sequence, or has an adjoint of its own for it.
             items.form = Form::Settled;
             items.source.iter_mut().for_each(|source| source.is_settled = true);
         }
@@ -219,9 +238,13 @@ impl Lower {
 
     /// The call of a closure or of a named function, written out.
     fn applied_to(&mut self, function: &Expr, arguments: &[&Expr]) -> Expr {
-        let Expr::Closure(syn::ExprClosure { inputs, body, output, .. }) = function else {
+        let Expr::Closure(syn::ExprClosure { inputs, body, output, capture, .. }) = function else {
             return parse_quote_spanned!(function.span()=> #function(#(#arguments),*));
         };
+        let is_own = |binding: &Binding| inputs.iter().flat_map(bound_names).any(|name| binding.is_spelled(&name));
+        if capture.is_some() && self.mentioned(body).iter().any(|binding| binding.is_mutable && !is_own(binding)) {
+            self.refuse(capture, "a `move` closure that copies a `mut` variable", "copy the variable with `let`, and remove `move`");
+        }
         if jumps_out(body) {
             self.refuse(body, "a jump out of a closure", "use a `for` loop");
         }
@@ -252,12 +275,20 @@ impl Lower {
             let starts = ["iter", "iter_mut", "into_iter"].iter().any(|name| method == name);
             return starts.then(|| self.refuse(method, "an iterator that is kept for later", CONSUMERS));
         }
-        let (span, total, item) = (method.span(), self.fresh("total"), self.fresh("item"));
+        self.chain_count += 1;
+        let (span, total, item) = (method.span(), local(&format!("total{}", self.chain_count)), self.fresh("item"));
+        let mut pattern = quote!(#item);
         let (runtime, annotation) = (runtime(span), turbofish.iter().flat_map(|turbofish| turbofish.args.first()));
         let (start, update): (Expr, Expr) = match (method.to_string().as_str(), &arguments[..]) {
             ("sum", []) => (parse_quote!(#runtime::empty_sum()), parse_quote_spanned!(span=> #total += #item)),
             ("product", []) => (parse_quote!(#runtime::empty_product()), parse_quote_spanned!(span=> #total *= #item)),
             ("collect", []) => (parse_quote!(::std::vec::Vec::new()), parse_quote_spanned!(span=> #total.push(#item))),
+            // A tuple of `&mut` items must be taken apart at once.
+            ("for_each", [Expr::Closure(closure)]) if closure.inputs.len() == 1 && matches!(closure.inputs[0], syn::Pat::Tuple(_)) => {
+                let (inputs, mut rest) = (&closure.inputs, closure.clone());
+                (pattern, rest.inputs) = (quote!(#inputs), Default::default());
+                (parse_quote!(()), self.applied_to(&Expr::Closure(rest), &[]))
+            }
             ("for_each", [function]) => (parse_quote!(()), self.applied_to(function, &[&parse_quote!(#item)])),
             ("fold", [start, function]) => {
                 let next = self.applied_to(function, &[&parse_quote!(#total), &parse_quote!(#item)]);
@@ -266,7 +297,7 @@ impl Lower {
             _ => return Some(self.refuse(method, &format!("`{method}` on an iterator"), CONSUMERS)),
         };
         self.statements(&[parse_quote!(let mut #total #(: #annotation)* = #start;)]);
-        self.each_item(&parse_quote!(for #item in (#receiver) { #update; }), (method == "collect").then_some(&total));
+        self.each_item(&parse_quote!(for #pattern in (#receiver) { #update; }), (method == "collect").then_some(&total));
         let mut value = self.expr(&parse_quote!(#total));
         value.source.iter_mut().for_each(|source| source.is_settled = true);
         Some(Value { form: Form::Settled, depth: self.depth(), ..value })

@@ -23,7 +23,7 @@ use quote::{ToTokens, quote};
 pub use call::companion_path;
 use record::{Frame, Open};
 use scope::{Binding, Key};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use syn::{Block, Error, Lifetime, Pat, Result, Type};
 use value::{Source, Value};
 
@@ -37,6 +37,8 @@ pub struct Argument {
     pub is_function: bool,
     /// Whether the body can change what is behind it.
     pub is_state: bool,
+    /// Whether it is a `&`. Another constant could hold a `&mut` that its type does not show.
+    pub is_shared: bool,
 }
 
 pub struct Lowered {
@@ -57,14 +59,14 @@ pub struct Lowered {
 
 pub fn lower(arguments: &[Argument], body: &Block, output: &Type) -> Result<Lowered> {
     // A variable that starts as a constant is found to be active only at a later write. Then the pass is repeated.
-    let mut written = HashMap::new();
+    let (mut written, mut overwritten) = Default::default();
     loop {
-        let mut pass = Lower { written, ..Lower::default() };
+        let mut pass = Lower { written, overwritten, ..Lower::default() };
         let lowered = pass.function(arguments, body, output);
         if !pass.is_stale {
             return pass.faults.into_iter().reduce(|mut all, fault| (all.combine(fault), all).1).map_or(Ok(lowered), Err);
         }
-        written = pass.written;
+        (written, overwritten) = (pass.written, pass.overwritten);
     }
 }
 
@@ -78,10 +80,16 @@ struct Lower {
     bindings: Vec<Binding>,
     /// For each variable that is written to, the arguments that it comes to depend on.
     written: HashMap<Key, u64>,
-    /// Whether `written` grew during this pass.
+    /// The variables whose items the open loops read.
+    iterated: Vec<Key>,
+    /// Those that such a loop also writes to, as it may just before it ends, or if the variable is a reference.
+    overwritten: HashSet<Key>,
+    /// Whether `written` or `overwritten` grew during this pass.
     is_stale: bool,
     /// The names of the items that the body declares, which the sweeps cannot see.
     items: Vec<Ident>,
+    /// The functions among them that are not annotated. One could hide a function that is, but not its companion.
+    plain_functions: Vec<Ident>,
     trails: Vec<Ident>,
     /// What each call outside a loop adds to the record.
     weights: Vec<TokenStream>,
@@ -91,6 +99,8 @@ struct Lower {
     copies: usize,
     step_count: usize,
     name_count: usize,
+    /// Apart from other names, so that a chain's total keeps its key when an earlier variable turns out to be active.
+    chain_count: usize,
     faults: Vec<Error>,
 }
 
@@ -151,7 +161,8 @@ impl Lower {
         self.bind(pattern, &Value { source, depth: 0, ..Value::nothing() });
         for binding in &mut self.bindings[first..] {
             binding.is_function = argument.is_function;
-            binding.is_deeply_fixed = !argument.is_state && !binding.is_mutable;
+            binding.is_state = argument.is_state;
+            binding.is_deeply_fixed = (adjoint.is_some() || argument.is_shared) && !argument.is_state && !binding.is_mutable;
         }
     }
 }

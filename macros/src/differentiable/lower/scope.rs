@@ -2,8 +2,9 @@
 
 use super::Lower;
 use super::value::{ANY_DEPTH, Form, Value};
-use crate::differentiable::syntax::{bound_names, is_named};
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use crate::differentiable::syntax::{bound_names, identifiers, is_named};
+use proc_macro2::Ident;
+use quote::ToTokens;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Expr, Pat, Stmt};
@@ -36,6 +37,8 @@ pub struct Binding {
     /// Whether its fields and entries cannot change either, as they could behind a `&mut`.
     pub is_deeply_fixed: bool,
     pub is_function: bool,
+    /// Whether it is known to be a `&mut`.
+    pub is_state: bool,
     /// For `let x;`, the witness that each assignment ties to its type.
     pub unpinned: Option<Ident>,
     /// For the vector that a loop collects into, the index of the next push.
@@ -43,6 +46,15 @@ pub struct Binding {
 }
 
 impl Binding {
+    pub fn is_spelled(&self, ident: &Ident) -> bool {
+        ident.unraw() == self.name.text
+    }
+
+    /// The variable that a write to this one changes, if it can be written to.
+    pub fn owner(&self) -> Option<Key> {
+        self.value.lender.clone().or(self.is_mutable.then(|| self.key.clone()))
+    }
+
     pub fn key_of(ident: &Ident) -> Key {
         format!("{} {:?}", ident.unraw(), ident.span())
     }
@@ -55,6 +67,7 @@ impl Binding {
             value,
             is_mutable,
             is_function: false,
+            is_state: false,
             unpinned: None,
             next_index: None,
         }
@@ -94,6 +107,20 @@ impl Lower {
         mentions.found
     }
 
+    /// Every variable whose name occurs in some code, active or not.
+    pub fn mentioned(&self, code: &impl ToTokens) -> Vec<&Binding> {
+        identifiers(code).iter().filter_map(|ident| self.look_up(ident)).collect()
+    }
+
+    /// Hidden code may have declared these names again, so nothing more is known of a constant by one of them.
+    pub fn doubt(&mut self, names: &[Ident]) {
+        for name in names {
+            if self.look_up(name).is_some_and(|old| old.owner().is_none() && old.value.source.is_none() && !old.is_function && !old.is_state) {
+                self.bindings.push(Binding::new(name, Value::constant(name, Form::Settled, self.depth()), false));
+            }
+        }
+    }
+
     pub fn is_active(&self, expr: &Expr) -> bool {
         !self.active_mentions(expr, false).is_empty()
     }
@@ -106,7 +133,8 @@ impl Lower {
         };
         match expr {
             Expr::Lit(_) => 0,
-            Expr::Path(_) => self.binding_of(expr).map_or(0, |binding| binding.value.depth),
+            Expr::Path(_) if self.is_literal(expr) => 0,
+            Expr::Path(_) => self.binding_of(expr).map_or(ANY_DEPTH, |binding| binding.value.depth),
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Cast(syn::ExprCast { expr, .. }) => self.depth_of(expr),
             Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => deep(expr),
             Expr::Unary(unary) => self.depth_of(&unary.expr),
@@ -158,16 +186,6 @@ impl Mentions<'_> {
         }
     }
 
-    fn tokens(&mut self, tokens: TokenStream) {
-        for token in tokens {
-            match token {
-                TokenTree::Ident(ident) => self.mention(&ident),
-                TokenTree::Group(group) => self.tokens(group.stream()),
-                _ => {}
-            }
-        }
-    }
-
     fn shadow(&mut self, pattern: &Pat) {
         self.shadowed.extend(bound_names(pattern).iter().map(Name::of));
     }
@@ -186,7 +204,7 @@ impl Visit<'_> for Mentions<'_> {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         if self.within_constants || !is_named(&call.path, &["constant"]) {
-            self.tokens(call.tokens.clone());
+            identifiers(&call.tokens).iter().for_each(|ident| self.mention(ident));
         }
     }
 

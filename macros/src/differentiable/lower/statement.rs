@@ -2,7 +2,7 @@
 
 use super::Lower;
 use super::value::{Form, Value};
-use crate::differentiable::syntax::{bound_names, can_leave, is_conditional, is_named, jumps_out, without_parentheses};
+use crate::differentiable::syntax::{bound_names, can_leave, identifiers, is_conditional, is_named, jumps_out, without_parentheses};
 use crate::signature::is_discrete;
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
@@ -34,6 +34,11 @@ impl Lower {
                 return self.expr(&expr);
             } else {
                 self.effect(&expr);
+            }
+            if let Expr::Macro(call) = &expr
+                && !is_named(&call.mac.path, super::expression::REPORTS)
+            {
+                self.doubt(&identifiers(&call.mac.tokens));
             }
         }
         Value::nothing()
@@ -68,6 +73,9 @@ impl Lower {
             Item::Macro(syn::ItemMacro { ident: Some(name), .. }) => {
                 self.refuse(name, "a macro that is defined here, as it could use any variable", "define it outside");
             }
+            Item::Fn(function) if !function.attrs.iter().any(|attribute| is_named(attribute.path(), &["differentiable"])) => {
+                self.plain_functions.push(function.sig.ident.clone());
+            }
             _ => Names(&mut self.items).visit_item(item),
         }
         self.emit(item.to_token_stream());
@@ -80,6 +88,11 @@ impl Lower {
             if hides || init.as_ref().is_some_and(|init| self.is_active(&init.expr) || jumps_out(&init.expr)) {
                 self.refuse(local, "code under `#[cfg]`", "write `if cfg!(..) { .. }`");
             }
+            // If it is configured away, its names mean what they did before.
+            if bound_names(pat).iter().any(|name| self.look_up(name).is_some()) {
+                self.emit(local.to_token_stream());
+                return self.doubt(&bound_names(pat));
+            }
         }
         let Some(init) = init else {
             self.emit(local.to_token_stream());
@@ -90,14 +103,13 @@ impl Lower {
             _ => (pat, false),
         };
         // A tuple that is taken apart at once is never built, so each name keeps what is known of its part.
-        if let (Pat::Tuple(names), Expr::Tuple(tuple), None) = (bare, without_parentheses(&init.expr), &init.diverge)
-            && names.elems.len() == tuple.elems.len()
-            && !names.elems.iter().any(|name| matches!(name, Pat::Rest(_)))
-            && !is_count
-        {
-            let parts = self.operands(&tuple.elems.iter().collect::<Vec<_>>());
-            self.emit(quote!(#(#attrs)* let #pat = (#(#parts,)*);));
-            return names.elems.iter().zip(&parts).for_each(|(name, part)| self.bind(name, part));
+        let mut pairs = Vec::new();
+        let layout = paired(bare, &init.expr, &mut pairs);
+        if matches!(layout, Layout::Tuple(_)) && init.diverge.is_none() && !is_count {
+            let parts = self.operands(&pairs.iter().map(|&(_, part)| part).collect::<Vec<_>>());
+            let tuple = layout.filled(&parts);
+            self.emit(quote!(#(#attrs)* let #pat = #tuple;));
+            return pairs.iter().zip(&parts).for_each(|((name, _), part)| self.bind(name, part));
         }
         let value = match is_count && self.is_active(&init.expr) && !jumps_out(&init.expr) {
             true => self.certainly_discrete(&init.expr),
@@ -105,7 +117,9 @@ impl Lower {
         };
         let Some((_, otherwise)) = &init.diverge else {
             self.emit(quote!(#(#attrs)* let #pat = #value;));
-            return self.bind(pat, &value);
+            let (first, is_state) = (self.bindings.len(), matches!(&*init.expr, Expr::Reference(borrow) if borrow.mutability.is_some()));
+            self.bind(pat, &value);
+            return self.bindings[first..].iter_mut().for_each(|binding| binding.is_state = is_state);
         };
         let leaves = can_leave(|jumps| jumps.visit_expr(otherwise));
         self.around_jumps(leaves, |this| {
@@ -115,4 +129,34 @@ impl Lower {
         });
         self.bind(pat, &value);
     }
+}
+
+/// How the parts of a nest of tuples fit together.
+enum Layout {
+    Part(usize),
+    Tuple(Vec<Layout>),
+}
+
+impl Layout {
+    fn filled(&self, parts: &[Value]) -> proc_macro2::TokenStream {
+        match self {
+            Layout::Part(position) => parts[*position].to_token_stream(),
+            Layout::Tuple(elements) => {
+                let elements = elements.iter().map(|element| element.filled(parts));
+                quote!((#(#elements,)*))
+            }
+        }
+    }
+}
+
+/// Lists each part of a pattern with its part of an expression, as deep as both are written as tuples.
+fn paired<'a>(pattern: &'a Pat, expr: &'a Expr, pairs: &mut Vec<(&'a Pat, &'a Expr)>) -> Layout {
+    if let (Pat::Tuple(names), Expr::Tuple(tuple)) = (pattern, without_parentheses(expr))
+        && names.elems.len() == tuple.elems.len()
+        && !names.elems.iter().any(|name| matches!(name, Pat::Rest(_)))
+    {
+        return Layout::Tuple(names.elems.iter().zip(&tuple.elems).map(|(name, part)| paired(name, part, pairs)).collect());
+    }
+    pairs.push((pattern, expr));
+    Layout::Part(pairs.len() - 1)
 }
