@@ -93,6 +93,7 @@ pub mod __private {
         pub use super::gate::{IfBroken as _, IfSound as _};
         pub use super::{CloneCompanions as _, IntegerCompanions as _, OptionCompanions as _, RealCompanions as _};
         pub use super::{Entries as _, Real as _, SliceCompanions as _, UnwrapCompanions as _};
+        pub use crate::tensor::operand::FromCompanion as _;
     }
 
     pub use crate::tensor::{Calls, Primitive, linearize};

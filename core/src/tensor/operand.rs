@@ -265,6 +265,18 @@ pub fn converted<A: Differentiable, B: Differentiable>(_: &A, _: &B) -> Converte
     Converted(PhantomData)
 }
 
+/// `f64::from(x)` has the derivative of `x as f64`.
+pub trait FromCompanion<T: Differentiable>: Differentiable + From<T> {
+    /// The converted number, with its derivative.
+    #[inline(always)]
+    fn derivative_of_from(value: T) -> (Self, Converted<T::Adjoint, Self::Adjoint>) {
+        (Self::from(value), Converted(PhantomData))
+    }
+}
+
+impl<T: Differentiable> FromCompanion<T> for f32 where f32: From<T> {}
+impl<T: Differentiable> FromCompanion<T> for f64 where f64: From<T> {}
+
 macro_rules! conversions {
     ($($from:ident => $to:ident: |$value:pat_param| $back:expr, $forth:expr;)*) => {$(
         impl Derivative for Converted<$from, $to> {
