@@ -14,12 +14,14 @@ pub struct Plot {
     labels: [String; 2],
     is_log: bool,
     series: Vec<Series>,
+    next_colour: usize,
 }
 
 struct Series {
     name: String,
     points: Vec<(f64, f64)>,
     is_line: bool,
+    colour: &'static str,
 }
 
 impl Plot {
@@ -34,15 +36,24 @@ impl Plot {
     }
 
     /// Adds a line. An empty name keeps it out of the legend.
-    pub fn line(mut self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Plot {
-        self.series.push(Series { name: name.to_owned(), points: points.into_iter().collect(), is_line: true });
-        self
+    pub fn line(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Plot {
+        self.with(name, points.into_iter().collect(), true)
     }
 
     /// Adds dots.
-    pub fn dots(mut self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Plot {
-        self.series.push(Series { name: name.to_owned(), points: points.into_iter().collect(), is_line: false });
-        self
+    pub fn dots(self, name: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Plot {
+        self.with(name, points.into_iter().collect(), false)
+    }
+
+    /// Gives the next series the colour of the last one.
+    pub fn same_colour(self) -> Plot {
+        Plot { next_colour: self.next_colour.saturating_sub(1), ..self }
+    }
+
+    fn with(mut self, name: &str, points: Vec<(f64, f64)>, is_line: bool) -> Plot {
+        let colour = COLOURS[self.next_colour % COLOURS.len()];
+        self.series.push(Series { name: name.to_owned(), points, is_line, colour });
+        Plot { next_colour: self.next_colour + 1, ..self }
     }
 
     /// A series on the scale of the axes, without the points that have no place there.
@@ -69,7 +80,7 @@ impl Plot {
         body += &text(((LEFT + RIGHT) / 2.0, SIZE.1 - 14.0), "middle", "", &self.labels[0]);
         body += &upright((20.0, (TOP + BOTTOM) / 2.0), &self.labels[1]);
         let mut legend = LEFT;
-        for (series, colour) in self.series.iter().zip(COLOURS.iter().cycle()) {
+        for series @ Series { colour, .. } in &self.series {
             let draw = |points: &[(f64, f64)]| match series.is_line {
                 true => stroke(points, colour, 1.8),
                 false => points
