@@ -113,6 +113,7 @@ pub fn snap(x: f64) -> f64 {
     x.round()
 }
 
+#[allow(clippy::trivially_copy_pass_by_ref)] // A rule takes the output by reference.
 fn straight_through(_: f64, _: &f64, cotangent: f64) -> f64 {
     cotangent
 }
