@@ -54,5 +54,4 @@ pub(crate) mod derived {
     pub use super::init::{Init, Setup, Start, adjusted};
     pub use super::module::Module;
     pub use super::visit::{Path, Visit, VisitMut};
-    pub use crate::Result;
 }
