@@ -146,7 +146,8 @@ pub fn has_borrow(ty: &Type) -> bool {
 impl Parameter {
     /// Whether the function can change what is behind it.
     pub fn is_state(&self) -> bool {
-        let is_mutable = |token: proc_macro2::TokenTree| token.to_string().split_whitespace().any(|word| word.ends_with("mut"));
+        let is_mutable =
+            |token: proc_macro2::TokenTree| token.to_string().split_whitespace().any(|word| word.ends_with("mut"));
         self.ty.to_token_stream().into_iter().any(is_mutable)
     }
 
@@ -167,6 +168,10 @@ impl Parameter {
 
     pub fn blank(&self, name: &syn::Ident) -> TokenStream {
         let (runtime, span) = (names::runtime(self.ty.span()), self.ty.span());
-        if self.is_constant { quote!(#runtime::Inert) } else { quote_spanned!(span=> #runtime::Differentiable::blank(&#name)) }
+        if self.is_constant {
+            quote!(#runtime::Inert)
+        } else {
+            quote_spanned!(span=> #runtime::Differentiable::blank(&#name))
+        }
     }
 }

@@ -65,6 +65,10 @@ pub trait SameFunction<F> {}
 #[diagnostic::do_not_recommend]
 impl<F> SameFunction<F> for F {}
 
+// With a lone impl, the compiler would report a bare type mismatch.
+#[diagnostic::do_not_recommend]
+impl<F> SameFunction<(F,)> for F {}
+
 #[inline(always)]
 pub fn is_not_shadowed<F: SameFunction<G>, G>(_: &F, _: &G) {}
 

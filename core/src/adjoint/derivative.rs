@@ -34,6 +34,12 @@ pub trait Derivative {
 }
 
 /// A tuple of places that can stand in for the inputs `In`.
+#[diagnostic::on_unimplemented(
+    message = "this passes a value that has a gradient where a constant is expected",
+    label = "its gradient would be lost",
+    note = "write `constant!(..)` around it, or remove `#[constant]` from the parameter",
+    note = "a `&mut` parameter is a constant too; take the value and return the new one"
+)]
 pub trait Lend<In: Inputs> {
     fn lend<R>(self, body: impl FnOnce(In::Places<'_>) -> R) -> R;
 }
@@ -60,6 +66,7 @@ for_each_tuple!(inputs);
 
 macro_rules! lend {
     ([$($T:ident $P:ident $i:tt)*] $($next:ident $next_place:ident $next_index:tt $($rest:tt)*)?) => {
+        #[diagnostic::do_not_recommend]
         impl<$($T: Adjoint, $P: Flows<$T>),*> Lend<($($T,)*)> for ($(&mut $P,)*) {
             #[inline(always)]
             fn lend<R>(self, body: impl FnOnce(<($($T,)*) as Inputs>::Places<'_>) -> R) -> R {

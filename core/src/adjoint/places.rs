@@ -81,10 +81,9 @@ impl Place for Skipped {
 
 /// A place that can stand in for an adjoint of type `A`, as its value was coerced to that type.
 #[diagnostic::on_unimplemented(
-    message = "this passes a value that has a gradient where a constant is expected",
+    message = "this stores a value that has a gradient where a constant is expected",
     label = "its gradient would be lost",
-    note = "write `constant!(..)` around it, or remove `#[constant]` from the parameter",
-    note = "a `&mut` parameter is a constant too; take the value and return the new one"
+    note = "write `constant!(..)` around it"
 )]
 pub trait Flows<A> {
     fn lend<'a>(&'a mut self, stand_in: &'a mut Option<A>) -> &'a mut A;

@@ -65,8 +65,8 @@ impl Mapped {
             Step::Constant(0.0) => return None,
             Step::Constant(1.0) => return Some(factor.clone()),
             Step::Constant(slope) => return Some(factor * slope),
-            Step::Input(other) => return Some(apply(table::Scale, [factor, saved.input(other)])),
-            Step::Output => return Some(apply(table::Scale, [factor, saved.output()])),
+            Step::Input(other) => return Some(self.scaled(factor, saved.input(other))),
+            Step::Output => return Some(self.scaled(factor, saved.output())),
             Step::Apply(..) => lines.resize(program.steps.len(), None),
         }
         for (line, step) in program.steps.iter().enumerate() {
@@ -83,6 +83,12 @@ impl Mapped {
             }
         }
         Some(apply(table::Chain, [factor, lines[program.slopes[input]].as_ref()?]))
+    }
+
+    /// A product by an operand. Where this op lets a zero absorb a NaN, so must its derivative.
+    fn scaled(&self, factor: &AnyTensor, slope: &AnyTensor) -> AnyTensor {
+        let absorbs = [table::Scale::op(), table::Chain::op()].into_iter().any(|own| std::ptr::eq(own, self.formula));
+        if absorbs { apply(table::Chain, [factor, slope]) } else { apply(table::Scale, [factor, slope]) }
     }
 
     /// The cotangent times each slope in `computed`, in one pass.

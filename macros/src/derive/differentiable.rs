@@ -49,15 +49,18 @@ fn constant(input: &DeriveInput) -> TokenStream {
     let cloned = cloned.make_where_clause();
     cloned.predicates.push(parse_quote!(for<'__idle> Self: ::core::clone::Clone));
     quote! {
+        #[diagnostic::do_not_recommend]
         impl #generics #runtime::Differentiable for #name #arguments #bounds {
             type Gradient = #runtime::Inert;
             type Adjoint = #runtime::Inert;
             fn blank(&self) -> #runtime::Inert { #runtime::Inert }
         }
+        #[diagnostic::do_not_recommend]
         impl #generics #runtime::Rebuild for #name #arguments #cloned {
             type Owned = Self;
             fn rebuild(&self, _: &mut #runtime::Rebuilder<'_>) -> Self { ::core::clone::Clone::clone(self) }
         }
+        #[diagnostic::do_not_recommend]
         impl #generics #runtime::TensorsOnly for #name #arguments #bounds {}
     }
 }
@@ -107,14 +110,17 @@ impl Struct<'_> {
         let mut clause = self.generics().make_where_clause().clone();
         for part in self.parts.iter().filter(|part| !self.is_recursive(part)) {
             let (ty, idle) = (&part.field.ty, (!self.is_generic(part)).then(|| quote!(for<'__idle>)));
-            clause.predicates.extend(bound(part).map(|bound| -> syn::WherePredicate { parse_quote!(#idle #ty: #bound) }));
+            clause
+                .predicates
+                .extend(bound(part).map(|bound| -> syn::WherePredicate { parse_quote!(#idle #ty: #bound) }));
         }
         clause
     }
 
     /// A shadow has a last, hidden field when a type parameter might otherwise go unused.
     fn marker(&self) -> Option<Member> {
-        let is_needed = self.input.generics.type_params().next().is_some() && self.parts.iter().any(|part| part.is_skipped);
+        let is_needed =
+            self.input.generics.type_params().next().is_some() && self.parts.iter().any(|part| part.is_skipped);
         is_needed.then(|| if self.is_tuple { self.parts.len().into() } else { format_ident!("__types").into() })
     }
 
@@ -137,7 +143,12 @@ impl Struct<'_> {
     }
 
     /// A shadow's literal, with `value` for each field that varies.
-    fn literal(&self, name: &Ident, skipped: &TokenStream, value: impl Fn(&Member, Span) -> TokenStream) -> TokenStream {
+    fn literal(
+        &self,
+        name: &Ident,
+        skipped: &TokenStream,
+        value: impl Fn(&Member, Span) -> TokenStream,
+    ) -> TokenStream {
         let fields = self.parts.iter().map(|Part { field, member, is_skipped }| {
             let value = if *is_skipped { skipped.clone() } else { value(member, field.ty.span()) };
             quote!(#member: #value)
@@ -164,9 +175,12 @@ impl Struct<'_> {
             quote_spanned!(span=> #runtime::Differentiable::blank(&#this.#member))
         });
         let zero = self.literal(&adjoint, &skipped, |_, _| quote!(#runtime::Adjoint::zero()));
-        let from = self.literal(&gradient, &inert, |member, _| quote!(#runtime::Gradient::from_adjoint(#other.#member)));
-        let into = self.literal(&adjoint, &skipped, |member, _| quote!(#runtime::Gradient::into_adjoint(#this.#member)));
-        let (gradient_clone, adjoint_clone) = (self.literal(&gradient, &inert, cloned), self.literal(&adjoint, &skipped, cloned));
+        let from =
+            self.literal(&gradient, &inert, |member, _| quote!(#runtime::Gradient::from_adjoint(#other.#member)));
+        let into =
+            self.literal(&adjoint, &skipped, |member, _| quote!(#runtime::Gradient::into_adjoint(#this.#member)));
+        let (gradient_clone, adjoint_clone) =
+            (self.literal(&gradient, &inert, cloned), self.literal(&adjoint, &skipped, cloned));
         let varying: Vec<_> = self.varying().map(|part| &part.member).collect();
         let labels = varying.iter().map(|member| quote!(#member).to_string());
         let rebuilt = self.parts.iter().map(|Part { member, is_skipped, .. }| match is_skipped {
@@ -191,16 +205,19 @@ impl Struct<'_> {
                 #[doc(hidden)]
                 #adjoint_struct
 
+                #[diagnostic::do_not_recommend]
                 impl #parameters #runtime::Differentiable for #name #arguments #bounds {
                     type Gradient = #gradient_type;
                     type Adjoint = #adjoint_type;
                     #[inline]
                     fn blank(&#this) -> Self::Adjoint { #blank }
                 }
+                #[diagnostic::do_not_recommend]
                 impl #parameters #runtime::Rebuild for #name #arguments #rebuildable {
                     type Owned = Self;
                     fn rebuild(&#this, #with: &mut #runtime::Rebuilder<'_>) -> Self { Self { #(#rebuilt),* } }
                 }
+                #[diagnostic::do_not_recommend]
                 impl #parameters #runtime::TensorsOnly for #name #arguments #tensors_only {}
                 #[diagnostic::do_not_recommend]
                 impl #parameters #runtime::Variable for #name #arguments #bounds {}

@@ -32,13 +32,19 @@ pub fn emit(function: &Function) -> Result<TokenStream> {
 fn chosen(function: &Function) -> Result<Vec<usize>> {
     let (parameters, mut positions) = (&function.parameters, Vec::new());
     for name in &function.options.wrt {
-        let is_named = |parameter: &Parameter| matches!(&parameter.pattern, Some(Pat::Ident(own)) if own.ident == *name);
+        let is_named =
+            |parameter: &Parameter| matches!(&parameter.pattern, Some(Pat::Ident(own)) if own.ident == *name);
         positions.push(match parameters.iter().position(is_named) {
             None => return Err(Error::new(name.span(), format!("there is no parameter `{name}`"))),
             Some(position) if parameters[position].is_constant => {
-                return Err(Error::new(name.span(), format!("`{name}` is a constant or an integer, so it has no gradient")));
+                return Err(Error::new(
+                    name.span(),
+                    format!("`{name}` is a constant or an integer, so it has no gradient"),
+                ));
             }
-            Some(position) if positions.contains(&position) => return Err(Error::new(name.span(), "it is named twice")),
+            Some(position) if positions.contains(&position) => {
+                return Err(Error::new(name.span(), "it is named twice"));
+            }
             Some(position) => position,
         });
     }
@@ -77,7 +83,14 @@ impl Api<'_> {
     }
 
     /// A function with the same generics and arguments. Each further bound is checked only where it is called.
-    pub fn declare(&self, name: &str, doc: &str, extra: TokenStream, output: TokenStream, bounds: &[TokenStream]) -> TokenStream {
+    pub fn declare(
+        &self,
+        name: &str,
+        doc: &str,
+        extra: TokenStream,
+        output: TokenStream,
+        bounds: &[TokenStream],
+    ) -> TokenStream {
         let (signature, runtime) = (&self.function.signature, runtime(Span::mixed_site()));
         let (mut generics, inputs) = (signature.generics.clone(), signature.inputs.iter());
         // Code that is generic over a model has no way to state that it is not made of integers.
@@ -87,10 +100,11 @@ impl Api<'_> {
         };
         let variables = self.wrt.iter().map(|&position| unborrowed(&self.function.parameters[position].ty));
         let variables = variables.filter(|ty| !is_open(ty)).map(|ty| quote!(#ty: #runtime::Variable));
-        for bound in bounds.iter().cloned().chain(variables) {
+        for bound in bounds.iter().cloned().chain(variables).chain(self.function.concrete_bounds()) {
             generics.make_where_clause().predicates.push(parse_quote!(for<'__idle> #bound));
         }
-        let (name, unsafety, clause) = (Ident::new(name, Span::call_site()), signature.unsafety, &generics.where_clause);
+        let (name, unsafety, clause) =
+            (Ident::new(name, Span::call_site()), signature.unsafety, &generics.where_clause);
         quote!(#[doc = #doc] #[inline] #[track_caller] pub #unsafety fn #name #generics(#(#inputs,)* #extra) -> #output #clause)
     }
 
@@ -102,7 +116,8 @@ impl Api<'_> {
     fn first_order(&self) -> TokenStream {
         let Api { function, names, .. } = self;
         let (runtime, output, captures) = (runtime(Span::mixed_site()), &function.output, function.captures());
-        let (gradient, change, generics) = (self.gradient(), shadow(output, "Gradient"), turbofish(&function.signature.generics));
+        let (gradient, change, generics) =
+            (self.gradient(), shadow(output, "Gradient"), turbofish(&function.signature.generics));
         let [value, map, all, seed, tangent] = ["value", "map", "all", "seed", "tangent"].map(local);
         let each_input = |part: &dyn Fn(usize) -> Option<TokenStream>| {
             let parts = (0..names.len()).map(|position| part(position).unwrap_or(quote!(#runtime::Adjoint::zero())));
@@ -110,7 +125,8 @@ impl Api<'_> {
         };
         let blanks = each_input(&|at| self.wrt.contains(&at).then(|| function.parameters[at].blank(&names[at])));
         let tangents = each_input(&|at| {
-            self.member(&tangent, at).map(|part| quote!(#runtime::Gradient::into_adjoint(::core::clone::Clone::clone(&#part))))
+            self.member(&tangent, at)
+                .map(|part| quote!(#runtime::Gradient::into_adjoint(::core::clone::Clone::clone(&#part))))
         });
         let wanted = self.wrt.iter().fold(0_u64, |bits, position| bits | 1 << position);
         let linearize = quote! {
@@ -122,19 +138,29 @@ impl Api<'_> {
             quote!(#runtime::Gradient::from_adjoint(#all.#position))
         });
         let make_seed = match function.options.has_aux {
-            true => quote!(let mut #seed = #runtime::Differentiable::blank(&#value); #seed.0 = #runtime::Seed::seed(&#value.0);),
+            true => {
+                quote!(let mut #seed = #runtime::Differentiable::blank(&#value); #seed.0 = #runtime::Seed::seed(&#value.0);)
+            }
             false => quote!(let #seed = #runtime::Seed::seed(&#value);),
         };
 
         let (none, loss, rows) = (TokenStream::new, [self.has_loss()], quote!(#runtime::Rows<#gradient>));
         let grad = self.declare("grad", "The gradient.", none(), gradient.clone(), &loss);
-        let both = self.declare("value_and_grad", "The value and the gradient.", none(), quote!((#output, #gradient)), &loss);
+        let both =
+            self.declare("value_and_grad", "The value and the gradient.", none(), quote!((#output, #gradient)), &loss);
         let pullback = quote!((#output, impl ::core::ops::Fn(&#change) -> #gradient + #captures));
-        let vjp = self.declare("vjp", "The value, and the function from its cotangent to the gradient.", none(), pullback, &[]);
+        let vjp = self.declare(
+            "vjp",
+            "The value, and the function from its cotangent to the gradient.",
+            none(),
+            pullback,
+            &[],
+        );
         let doc = "The value, and its rate of change as the arguments move along the tangent.";
         let jvp = self.declare("jvp", doc, quote!(#tangent: &#gradient), quote!((#output, #change)), &[]);
         let doc = "The gradient of each element of the result.";
-        let jacobian = self.declare("jacobian", doc, none(), quote!(<#output as #rows>::Jacobian), &[quote!(#output: #rows)]);
+        let jacobian =
+            self.declare("jacobian", doc, none(), quote!(<#output as #rows>::Jacobian), &[quote!(#output: #rows)]);
         let gradcheck = self.gradcheck();
         quote! {
             #grad { Self::value_and_grad #generics(#(#names),*).1 }
@@ -174,7 +200,11 @@ impl Api<'_> {
     /// The bound under which [`Copied`] gives what a parameter takes.
     pub fn copyable(parameter: &Parameter) -> TokenStream {
         let (runtime, own) = (runtime(Span::mixed_site()), referent(&parameter.ty));
-        if parameter.is_reference() { quote!(#own: #runtime::Copied) } else { quote!(#own: #runtime::Copied<Owned = #own>) }
+        if parameter.is_reference() {
+            quote!(#own: #runtime::Copied)
+        } else {
+            quote!(#own: #runtime::Copied<Owned = #own>)
+        }
     }
 
     /// An argument for one of several calls, and the bound that this takes.
@@ -193,7 +223,9 @@ impl Api<'_> {
             let (own, value) = (referent(&parameter.ty), parameter.borrowed(name));
             match parameter.is_constant {
                 true => Api::repeated(parameter, name),
-                false => (parameter.lent(quote!(#runtime::copy::<#own>(#value, #with))), Some(Api::copyable(parameter))),
+                false => {
+                    (parameter.lent(quote!(#runtime::copy::<#own>(#value, #with))), Some(Api::copyable(parameter)))
+                }
             }
         };
         let (arguments, bounds): (Vec<_>, Vec<_>) = parameters().map(argument).unzip();

@@ -20,8 +20,13 @@ pub fn emit(function: &Function) -> Result<TokenStream> {
             return Err(Error::new_spanned(ty, "a pointwise function takes and returns `f32`, `f64` or an `R: Real`"));
         }
     }
-    if written.generics.params.len() > abstracted.own.len().min(1) || function.parameters.iter().any(|one| one.is_constant) {
-        return Err(Error::new(written.ident.span(), "a pointwise function has no other generics and no `#[constant]`"));
+    if written.generics.params.len() > abstracted.own.len().min(1)
+        || function.parameters.iter().any(|one| one.is_constant)
+    {
+        return Err(Error::new(
+            written.ident.span(),
+            "a pointwise function has no other generics and no `#[constant]`",
+        ));
     }
     let mut body = function.body.clone().expect("a free function has a body");
     abstracted.visit_block_mut(&mut body);
@@ -29,7 +34,8 @@ pub fn emit(function: &Function) -> Result<TokenStream> {
         return Err(faults);
     }
     let patterns = function.parameters.iter().map(|parameter| &parameter.pattern);
-    let mut signature: syn::Signature = parse_quote!(fn formula<#number: #runtime::Real>(#(#patterns: #number),*) -> #number);
+    let mut signature: syn::Signature =
+        parse_quote!(fn formula<#number: #runtime::Real>(#(#patterns: #number),*) -> #number);
     let context = Context::Impl { generics: Default::default(), of: None };
     let mut formula = Function::new(&[], &mut signature, Some(&body), Options::default(), context)?;
     formula.is_formula = true;
@@ -107,7 +113,8 @@ impl Abstracted {
 
 impl VisitMut for Abstracted {
     fn visit_path_mut(&mut self, path: &mut syn::Path) {
-        let is_constant = path.segments.len() > 2 || path.segments.get(1).is_some_and(|next| is_capitalised(&next.ident));
+        let is_constant =
+            path.segments.len() > 2 || path.segments.get(1).is_some_and(|next| is_capitalised(&next.ident));
         if let Some(first) = path.segments.first_mut().filter(|first| self.is_number(&first.ident) && !is_constant) {
             first.ident = self.number.clone();
         }
@@ -123,7 +130,9 @@ impl VisitMut for Abstracted {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let in_branch = self.in_branch;
         match expr {
-            Expr::Lit(syn::ExprLit { lit: syn::Lit::Float(_), .. }) | Expr::Cast(_) => return *expr = self.constant(expr),
+            Expr::Lit(syn::ExprLit { lit: syn::Lit::Float(_), .. }) | Expr::Cast(_) => {
+                return *expr = self.constant(expr);
+            }
             Expr::Path(path) if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)) => {
                 return *expr = self.constant(expr);
             }
@@ -137,18 +146,30 @@ impl VisitMut for Abstracted {
             Expr::Binary(binary) if in_branch && assigns(&binary.op) => self.refuse(&expr, "an assignment inside `if`"),
             Expr::If(branch) if branch.else_branch.is_none() => return self.refuse(&expr, "an `if` with no `else`"),
             Expr::If(_) => self.in_branch = true,
-            Expr::While(_) | Expr::Loop(_) | Expr::Match(_) | Expr::Return(_) | Expr::Break(_) | Expr::Continue(_) | Expr::Closure(_) => {
+            Expr::While(_)
+            | Expr::Loop(_)
+            | Expr::Match(_)
+            | Expr::Return(_)
+            | Expr::Break(_)
+            | Expr::Continue(_)
+            | Expr::Closure(_) => {
                 return self.refuse(&expr, "this kind of expression");
             }
             _ => {}
         }
         visit_mut::visit_expr_mut(self, expr);
         self.in_branch = in_branch;
-        self.steps += if matches!(expr, Expr::MethodCall(_) | Expr::Call(_)) { 4 } else { usize::from(matches!(expr, Expr::Binary(_))) };
+        self.steps += if matches!(expr, Expr::MethodCall(_) | Expr::Call(_)) {
+            4
+        } else {
+            usize::from(matches!(expr, Expr::Binary(_)))
+        };
         let one = self.constant(&quote!(1.0));
         match expr {
             Expr::Binary(binary) => self.condition(binary).into_iter().for_each(|condition| *expr = condition),
-            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Not(_), expr: inner, .. }) => *expr = parse_quote!((#one - (#inner))),
+            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Not(_), expr: inner, .. }) => {
+                *expr = parse_quote!((#one - (#inner)))
+            }
             Expr::If(syn::ExprIf { cond, then_branch, else_branch: Some((_, otherwise)), .. }) => {
                 *expr = parse_quote!((#cond).select(#then_branch, #otherwise));
             }

@@ -51,7 +51,13 @@ pub struct Companions {
 
 impl Function {
     /// Reads a signature, and removes the marks that only this macro knows.
-    pub fn new(attributes: &[Attribute], written: &mut Signature, body: Option<&Block>, options: Options, context: Context) -> Result<Self> {
+    pub fn new(
+        attributes: &[Attribute],
+        written: &mut Signature,
+        body: Option<&Block>,
+        options: Options,
+        context: Context,
+    ) -> Result<Self> {
         let outer = context.generics().cloned();
         let mut parameters = signature::take_parameters(written, outer.as_ref());
         let mut signature = Signature { constness: None, abi: None, ..written.clone() };
@@ -71,7 +77,18 @@ impl Function {
         }
         let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).cloned().collect();
         let (written, output, body) = (written.clone(), signature::output(written), body.cloned());
-        Ok(Function { written, signature, parameters, is_function, output, body, options, context, is_formula: false, conditions })
+        Ok(Function {
+            written,
+            signature,
+            parameters,
+            is_function,
+            output,
+            body,
+            options,
+            context,
+            is_formula: false,
+            conditions,
+        })
     }
 
     pub fn is_constant(&self) -> bool {
@@ -132,7 +149,10 @@ impl Function {
             return Err(Error::new_spanned(keyword, "cannot differentiate an `async` function"));
         }
         if let Some(extra) = written.inputs.iter().nth(MOST_PARAMETERS) {
-            return Err(Error::new_spanned(extra, format!("at most {MOST_PARAMETERS} parameters; put some in a struct")));
+            return Err(Error::new_spanned(
+                extra,
+                format!("at most {MOST_PARAMETERS} parameters; put some in a struct"),
+            ));
         }
         let (mut signature, derivative) = (self.signature.clone(), self.derivative_type());
         signature.ident = match self.context {
@@ -141,6 +161,9 @@ impl Function {
         };
         signature.output = parse_quote!(-> (#output, #derivative));
         self.context.require_sized(&mut signature);
+        for bound in self.concrete_bounds() {
+            signature.generics.make_where_clause().predicates.push(parse_quote!(#bound));
+        }
         let mut companions = Companions { items: TokenStream::new(), callees: TokenStream::new(), weight: quote!(1) };
         let body = match (&self.body, &self.options.method) {
             (None, _) => quote!(;),
@@ -155,8 +178,25 @@ impl Function {
             (_, false) => quote!(#[inline]),
         };
         let (quiet, probe) = (quiet(), self.probe());
-        companions.items = quote!(#(#conditions)* #[doc(hidden)] #quiet #inline #visibility #signature #body #(#conditions)* #probe);
+        companions.items =
+            quote!(#(#conditions)* #[doc(hidden)] #quiet #inline #visibility #signature #body #(#conditions)* #probe);
         Ok(companions)
+    }
+
+    /// That each concrete type in the signature is differentiable. Stated as a bound, a failure is reported once.
+    pub fn concrete_bounds(&self) -> Vec<TokenStream> {
+        let generics = self.context.generics().into_iter().chain([&self.signature.generics]).flat_map(generic_names);
+        let open: Vec<Ident> = generics.cloned().chain([Ident::new("Self", Span::call_site())]).collect();
+        let varying = self.parameters.iter().filter(|parameter| !parameter.is_constant);
+        let types = varying.map(|parameter| signature::referent(&parameter.ty)).chain([&self.output]);
+        let is_concrete = |ty: &&Type| {
+            matches!(ty, Type::Path(_)) && !signature::has_borrow(ty) && !open.iter().any(|name| signature::mentions(ty, name))
+        };
+        let bound = |ty: &Type| {
+            let runtime = runtime(ty.span());
+            quote_spanned!(ty.span()=> #ty: #runtime::Differentiable)
+        };
+        types.filter(is_concrete).map(bound).collect()
     }
 
     /// Whether it returns a count or a flag, and has no way to store a float.
@@ -179,7 +219,11 @@ impl Function {
         (signature.ident, signature.asyncness) = (self.probe_name(), Some(Default::default()));
         self.context.require_sized(&mut signature);
         let body = match (&self.context, &self.body, &self.options.method) {
-            (Context::Free | Context::Impl { .. }, Some(body), Method::Source | Method::Pointwise) if !self.is_formula => quote!(#body),
+            (Context::Free | Context::Impl { .. }, Some(body), Method::Source | Method::Pointwise)
+                if !self.is_formula =>
+            {
+                quote!(#body)
+            }
             _ => quote!({ loop {} }),
         };
         let quiet = quiet();
@@ -193,7 +237,8 @@ impl Function {
         let adjoints: Vec<_> = (0..self.parameters.len()).map(|position| local(&format!("input{position}"))).collect();
         let argument = |(position, name): (usize, Ident)| {
             let parameter = &self.parameters[position];
-            let mutability = self.written.receiver().filter(|own| own.reference.is_none()).and_then(|own| own.mutability);
+            let mutability =
+                self.written.receiver().filter(|own| own.reference.is_none()).and_then(|own| own.mutability);
             Argument {
                 pattern: parameter.pattern.clone().unwrap_or_else(|| parse_quote!(#mutability #this)),
                 value: quote!(#gate.pass(#name)),
@@ -259,7 +304,11 @@ impl Function {
             if let (FnArg::Typed(typed), true) = (input, self.is_function[position]) {
                 let own = signature::referent(&typed.ty);
                 let call = bounds(own, &scope).into_iter().find(|bound| is_call(bound)).map(|bound| &bound.arguments);
-                ty = if matches!(*typed.ty, Type::Reference(_)) { parse_quote!(&fn #call) } else { parse_quote!(fn #call) };
+                ty = if matches!(*typed.ty, Type::Reference(_)) {
+                    parse_quote!(&fn #call)
+                } else {
+                    parse_quote!(fn #call)
+                };
                 let named = generic_names(generics).iter().position(|name| signature::mentions(own, name));
                 named.filter(|_| matches!(own, Type::Path(_))).into_iter().for_each(|index| types[index] = quote!(_));
             }
@@ -287,10 +336,12 @@ impl Function {
     /// A call `x.f()` prefers an inherent `f`, but would get this trait method's derivative. So there must be no such
     /// method, unless this one hands over to it.
     fn check_shadowing(&self, body: &Block) -> Option<TokenStream> {
-        let Context::Impl { of: Some(_), .. } = &self.context else { return None };
-        let (name, own) = (&self.written.ident, self.path());
+        let Context::Impl { of: Some(of), .. } = &self.context else { return None };
+        let (name, generics) = (&self.written.ident, generic_names(&self.written.generics));
+        let own = quote_spanned!(name.span()=> <Self as #of>::#name::<#(#generics),*>);
         let has_opaque_types = self.signature.generics.params.len() > self.written.generics.params.len();
-        let is_checked = calls_itself(body, name, false).is_none() && !has_opaque_types && !self.is_function.contains(&true);
+        let is_checked =
+            calls_itself(body, name, false).is_none() && !has_opaque_types && !self.is_function.contains(&true);
         let runtime = runtime(name.span());
         is_checked.then(|| quote_spanned!(name.span()=> #runtime::is_not_shadowed(&#own, &Self::#name);))
     }
@@ -317,20 +368,24 @@ fn argument_name(position: usize, at: Span) -> Ident {
 }
 
 /// For each method that is called, a companion that no type has. It lends its message to the error for a missing one.
+/// When the receiver is a reference the compiler shows the trait's name instead, so that is the advice too.
 fn advice(methods: &[Ident]) -> TokenStream {
-    let each = |(number, method): (usize, &Ident)| {
-        let [missing, fallback] = ["HasDerivative", "Companion"].map(|name| format_ident!("__{name}{number}"));
-        let (companion, message) = (format_ident!("derivative_of_{}", method.unraw()), format!("`{method}` has no derivative for `{{Self}}`"));
+    let each = |method: &Ident| {
+        let [module, companion] = ["advice_on", "derivative_of"].map(|start| format_ident!("{start}_{}", method.unraw()));
+        let message = format!("`{method}` has no derivative for `{{Self}}`");
         quote! {
-            #[diagnostic::on_unimplemented(
-                message = #message,
-                label = "a value that has a gradient goes into this call",
-                note = "mark the method's `impl` block `#[differentiable]`, give it a rule, or write `constant!(..)` around the call"
-            )]
-            trait #missing {}
-            trait #fallback: ::core::marker::Sized { fn #companion(self) {} }
-            impl<T: #missing> #fallback for T {}
+            mod #module {
+                #[diagnostic::on_unimplemented(
+                    message = #message,
+                    label = "a value that has a gradient goes into this call",
+                    note = "mark its `impl` block `#[differentiable]`, give it a rule, or write `constant!(..)` around the call"
+                )]
+                pub trait MarkItsImplDifferentiableOrGiveItARuleOrMakeTheCallConstant {}
+                pub trait Companion: Sized { fn #companion(self) {} }
+                impl<T: MarkItsImplDifferentiableOrGiveItARuleOrMakeTheCallConstant> Companion for T {}
+            }
+            use #module::Companion as _;
         }
     };
-    methods.iter().enumerate().map(each).collect()
+    methods.iter().map(each).collect()
 }

@@ -11,7 +11,8 @@ use syn::{Error, FnArg, Generics, Result, Type, TypeParamBound, parse_quote};
 /// The type and constant parameters.
 pub fn generic_names(generics: &Generics) -> Vec<&Ident> {
     let name = |parameter| match parameter {
-        &syn::GenericParam::Type(syn::TypeParam { ref ident, .. }) | &syn::GenericParam::Const(syn::ConstParam { ref ident, .. }) => Some(ident),
+        &syn::GenericParam::Type(syn::TypeParam { ref ident, .. })
+        | &syn::GenericParam::Const(syn::ConstParam { ref ident, .. }) => Some(ident),
         syn::GenericParam::Lifetime(_) => None,
     };
     generics.params.iter().filter_map(name).collect()
@@ -50,8 +51,11 @@ pub fn is_call(bound: &syn::PathSegment) -> bool {
 pub fn give_derivative(ty: &Type, generics: &mut Generics) -> Result<bool> {
     let own = signature::referent(ty);
     let is_call_bound = |bound: &TypeParamBound| matches!(bound, TypeParamBound::Trait(bound) if bound.path.segments.last().is_some_and(is_call));
-    if matches!(own, Type::BareFn(_)) || matches!(own, Type::TraitObject(object) if object.bounds.iter().any(is_call_bound)) {
-        let advice = "a function pointer or `dyn Fn` brings no derivative; take `impl Fn(..)`, or mark it `#[constant]`";
+    if matches!(own, Type::BareFn(_))
+        || matches!(own, Type::TraitObject(object) if object.bounds.iter().any(is_call_bound))
+    {
+        let advice =
+            "a function pointer or `dyn Fn` brings no derivative; take `impl Fn(..)`, or mark it `#[constant]`";
         return Err(Error::new_spanned(ty, advice));
     }
     let Type::Path(syn::TypePath { qself: None, path }) = own else { return Ok(false) };
@@ -66,7 +70,8 @@ pub fn give_derivative(ty: &Type, generics: &mut Generics) -> Result<bool> {
     });
     let mut is_function = false;
     for list in inline.chain(in_clause) {
-        is_function |= list.iter().any(|bound| is_call_bound(bound) || signature::mentions(bound, &format_ident!("Callable")));
+        is_function |=
+            list.iter().any(|bound| is_call_bound(bound) || signature::mentions(bound, &format_ident!("Callable")));
         *list = list.iter().flat_map(|bound| callable(bound).unwrap_or_else(|| vec![bound.clone()])).collect();
     }
     Ok(is_function)

@@ -43,6 +43,13 @@ impl Place {
         self.part(Part::Entry(index.into_token_stream()))
     }
 
+    /// The same place, for an error about which the compiler points at `span`.
+    fn at(&self, span: Span) -> Place {
+        let mut place = self.clone();
+        place.root.set_span(self.root.span().located_at(span));
+        place
+    }
+
     /// Whether the borrow checker lets both be borrowed at once.
     fn is_apart_from(&self, other: &Place) -> bool {
         let mut fields = self.path.iter().zip(&other.path).map_while(|parts| match parts {
@@ -56,10 +63,10 @@ impl Place {
 impl ToTokens for Place {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         let root = &self.root;
-        let start = if self.is_lent { quote!((*#root)) } else { quote!(#root) };
+        let start = if self.is_lent { quote_spanned!(root.span()=> (*#root)) } else { quote!(#root) };
         tokens.extend(self.path.iter().fold(start, |base, part| match part {
             Part::Field(member) => quote!(#base.#member),
-            Part::Entry(index) => quote!((*#base.__entry(#index))),
+            Part::Entry(index) => quote_spanned!(root.span()=> (*#base.__entry(#index))),
         }));
     }
 }
@@ -132,7 +139,9 @@ impl Step {
         match self {
             Step::Apply { derivative, output, inputs, span } => apply(derivative, output, inputs, *span, sweep),
             Step::Assign { target, source, span } => {
+                let span = &Span::mixed_site().located_at(*span);
                 let (runtime, value) = (runtime(*span), local("value"));
+                let (target, source) = (target.at(*span), source.as_ref().map(|source| source.at(*span)));
                 match (source, sweep) {
                     (None, _) => quote_spanned!(*span=> #runtime::Place::clear(&mut #target);),
                     (Some(source), Sweep::Backward) => {
@@ -163,8 +172,12 @@ impl Step {
                 let passes = match (passes, sweep) {
                     (Passes::Whole(trail), _) => quote!(#trail),
                     (Passes::Inline(records), _) => quote!(#records.as_slice()),
-                    (Passes::Counted(trail, count), Sweep::Backward) => quote!(#runtime::last_passes(&mut #trail, #count)),
-                    (Passes::Counted(trail, count), Sweep::Tangent) => quote!(#runtime::first_passes(&mut #trail, #count)),
+                    (Passes::Counted(trail, count), Sweep::Backward) => {
+                        quote!(#runtime::last_passes(&mut #trail, #count))
+                    }
+                    (Passes::Counted(trail, count), Sweep::Tangent) => {
+                        quote!(#runtime::first_passes(&mut #trail, #count))
+                    }
                 };
                 let order = (sweep == Sweep::Backward).then(|| quote!(.rev()));
                 quote!(for (#pass, (#pattern, #frame)) in #passes.iter().enumerate() #order { #steps })
@@ -174,15 +187,17 @@ impl Step {
 }
 
 fn apply(derivative: &TokenStream, output: &Ident, inputs: &[Input], span: Span, sweep: Sweep) -> TokenStream {
+    // An expression that mixed the user's spans with ours would be reported at the attribute.
+    let span = Span::mixed_site().located_at(span);
     let (runtime, wanted) = (runtime(span), local("wanted"));
     let (mut before, mut after, mut places) = (TokenStream::new(), TokenStream::new(), Vec::new());
     for (position, input) in inputs.iter().enumerate() {
         let Some((place, _)) = input else {
-            places.push(quote!(#runtime::Skipped));
+            places.push(quote_spanned!(span=> #runtime::Skipped));
             continue;
         };
         if inputs[..position].iter().flatten().all(|(earlier, _)| earlier.is_apart_from(place)) {
-            places.push(place.to_token_stream());
+            places.push(place.at(span).to_token_stream());
             continue;
         }
         // The place may be borrowed already, so a spare stands in for it.
@@ -198,7 +213,9 @@ fn apply(derivative: &TokenStream, output: &Ident, inputs: &[Input], span: Span,
     let places = quote_spanned!(span=> (#(&mut #places,)*));
     let sources = inputs.iter().map(|input| input.as_ref().map_or(0, |(_, arguments)| *arguments));
     let step = match sweep {
-        Sweep::Backward => quote_spanned!(span=> #runtime::pull(#derivative, &mut #output, #places, #wanted, [#(#sources),*]);),
+        Sweep::Backward => {
+            quote_spanned!(span=> #runtime::pull(#derivative, &mut #output, #places, #wanted, [#(#sources),*]);)
+        }
         Sweep::Tangent => quote_spanned!(span=> #runtime::push(#derivative, &mut #output, #places);),
     };
     if before.is_empty() { step } else { quote!({ #before #step #after }) }

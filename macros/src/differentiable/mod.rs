@@ -50,7 +50,8 @@ fn free_function(item: &mut ItemFn, options: Options) -> Result<TokenStream> {
     if let Some(receiver) = item.sig.receiver() {
         return Err(Error::new_spanned(receiver, "for a method, put `#[differentiable]` on its `impl` block"));
     }
-    let (api, Companions { items, callees, weight }) = (api::emit(&function)?, function.companions(&parse_quote!(pub))?);
+    let (api, Companions { items, callees, weight }) =
+        (api::emit(&function)?, function.companions(&parse_quote!(pub))?);
     let formula = matches!(function.options.method, Method::Pointwise).then(|| formula::emit(&function)).transpose()?;
     if let Some(body) = function.replaced_body()? {
         *item.block = body;
@@ -109,7 +110,13 @@ fn implementation(block: &mut ItemImpl, options: &Options) -> Result<TokenStream
         let ImplItem::Fn(method) = item else { return Ok(TokenStream::new()) };
         let own = method_options(&mut method.attrs, options)?;
         let is_wanted = own.is_some();
-        let function = Function::new(&method.attrs, &mut method.sig, Some(&method.block), own.unwrap_or_default(), context.clone())?;
+        let function = Function::new(
+            &method.attrs,
+            &mut method.sig,
+            Some(&method.block),
+            own.unwrap_or_default(),
+            context.clone(),
+        )?;
         if !is_wanted || function.is_constant() {
             return Ok(TokenStream::new());
         }
@@ -133,7 +140,13 @@ fn declaration(block: &mut ItemTrait, options: &Options) -> Result<TokenStream> 
         let TraitItem::Fn(method) = item else { return Ok(TokenStream::new()) };
         let own = method_options(&mut method.attrs, options)?;
         let is_wanted = own.is_some();
-        let function = Function::new(&method.attrs, &mut method.sig, method.default.as_ref(), own.unwrap_or_default(), context.clone())?;
+        let function = Function::new(
+            &method.attrs,
+            &mut method.sig,
+            method.default.as_ref(),
+            own.unwrap_or_default(),
+            context.clone(),
+        )?;
         if !is_wanted || function.is_constant() {
             return Ok(TokenStream::new());
         }

@@ -47,7 +47,12 @@ impl Parse for Options {
                 "pointwise" => Some(Method::Pointwise),
                 "tape" => Some(Method::Tape),
                 "rule" => Some(input.parse::<Token![=]>().and_then(|_| input.parse()).map(Method::Rule)?),
-                _ => return Err(Error::new(name.span(), "expected `wrt(..)`, `aux`, `pointwise`, `tape` or `rule = ..`")),
+                _ => {
+                    return Err(Error::new(
+                        name.span(),
+                        "expected `wrt(..)`, `aux`, `pointwise`, `tape` or `rule = ..`",
+                    ));
+                }
             };
             if let Some(method) = method
                 && !matches!(std::mem::replace(&mut options.method, method), Method::Source)
@@ -67,12 +72,18 @@ impl Options {
         if self.wrt.is_empty() && !self.has_aux && !matches!(self.method, Method::Pointwise) {
             return Ok(());
         }
-        Err(Error::new(Span::call_site(), "`wrt`, `aux` and `pointwise` are for free functions; call the method from one"))
+        Err(Error::new(
+            Span::call_site(),
+            "`wrt`, `aux` and `pointwise` are for free functions; call the method from one",
+        ))
     }
 
     pub fn for_block(&self) -> Result<()> {
         if let Method::Rule(rule) = &self.method {
-            return Err(Error::new_spanned(rule, "a rule is for one method; put `#[differentiable(rule = ..)]` on it too"));
+            return Err(Error::new_spanned(
+                rule,
+                "a rule is for one method; put `#[differentiable(rule = ..)]` on it too",
+            ));
         }
         self.for_method()
     }

@@ -13,8 +13,12 @@ fn kept(function: &Function, names: &[Ident]) -> Result<TokenStream> {
     let copy = |(parameter, name): (&Parameter, &Ident)| {
         let (runtime, value) = (runtime(parameter.ty.span()), parameter.borrowed(name));
         match parameter {
-            _ if parameter.is_state() => Err(Error::new_spanned(&parameter.ty, "a function with a rule cannot take `&mut`")),
-            Parameter { is_constant: true, .. } => Ok(quote!(#runtime::Fixed(::std::borrow::ToOwned::to_owned(#value)))),
+            _ if parameter.is_state() => {
+                Err(Error::new_spanned(&parameter.ty, "a function with a rule cannot take `&mut`"))
+            }
+            Parameter { is_constant: true, .. } => {
+                Ok(quote!(#runtime::Fixed(::std::borrow::ToOwned::to_owned(#value))))
+            }
             _ => Ok(quote_spanned!(parameter.ty.span()=> #runtime::own(#value))),
         }
     };

@@ -23,7 +23,9 @@ pub fn emit(api: &Api) -> TokenStream {
 /// The `R` of scalar code that is generic over `R: Real` alone, and whose arguments can be made of `Dual<R>`.
 fn number_type<'a>(api: &'a Api) -> Option<&'a Ident> {
     let (function, generics) = (api.function, std::slice::from_ref(&api.function.signature.generics));
-    let [number] = generics[0].type_params().map(|parameter| &parameter.ident).collect::<Vec<_>>()[..] else { return None };
+    let [number] = generics[0].type_params().map(|parameter| &parameter.ident).collect::<Vec<_>>()[..] else {
+        return None;
+    };
     let own: Type = parse_quote!(#number);
     let is_real = matches!(bounds(&own, generics)[..], [bound] if bound.ident == "Real");
     let fits = function.parameters.iter().enumerate().all(|(position, parameter)| {
@@ -37,12 +39,14 @@ fn is_made_of(ty: &Type, number: &Type) -> bool {
         _ if ty == number => true,
         Type::Array(syn::TypeArray { elem, .. }) | Type::Slice(syn::TypeSlice { elem, .. }) => is_made_of(elem, number),
         Type::Tuple(tuple) => !tuple.elems.is_empty() && tuple.elems.iter().all(|element| is_made_of(element, number)),
-        Type::Path(path) if is_named(&path.path, &["Vec"]) => match path.path.segments.last().map(|last| &last.arguments) {
-            Some(syn::PathArguments::AngleBracketed(list)) => {
-                matches!(list.args.first(), Some(syn::GenericArgument::Type(item)) if is_made_of(item, number))
+        Type::Path(path) if is_named(&path.path, &["Vec"]) => {
+            match path.path.segments.last().map(|last| &last.arguments) {
+                Some(syn::PathArguments::AngleBracketed(list)) => {
+                    matches!(list.args.first(), Some(syn::GenericArgument::Type(item)) if is_made_of(item, number))
+                }
+                _ => false,
             }
-            _ => false,
-        },
+        }
         _ => false,
     }
 }
@@ -52,7 +56,8 @@ fn on_duals(api: &Api, number: &Ident) -> TokenStream {
     let [vector, gradients, blank] = ["vector", "gradients", "blank"].map(local);
     let (mut lifted, mut repeated, mut clones) = (Vec::new(), Vec::new(), Vec::new());
     for (position, (parameter, name)) in function.parameters.iter().zip(names).enumerate() {
-        let (own, value, borrow) = (referent(&parameter.ty), parameter.borrowed(name), parameter.is_reference().then(|| quote!(&)));
+        let (own, value, borrow) =
+            (referent(&parameter.ty), parameter.borrowed(name), parameter.is_reference().then(|| quote!(&)));
         let tangent = api.member(&vector, position).map_or(quote!(None), |part| quote!(Some(&#part)));
         lifted.push(match mentions(own, number) {
             true => quote!(#borrow <#own as #runtime::Lift<#number>>::lift(#value, ::core::option::Option::#tangent)),
@@ -65,13 +70,15 @@ fn on_duals(api: &Api, number: &Ident) -> TokenStream {
     let generics = generic_names(&function.signature.generics);
     let duals = generics.iter().map(|&name| if name == number { quote!(#runtime::Dual<#name>) } else { quote!(#name) });
     let tangents = api.grouped(|position, parameter| {
-        let (own, index) = (referent(&parameter.ty), api.wrt.iter().position(|&chosen| chosen == position).map(Index::from));
+        let (own, index) =
+            (referent(&parameter.ty), api.wrt.iter().position(|&chosen| chosen == position).map(Index::from));
         let index = index.filter(|_| api.wrt.len() > 1).into_iter();
         quote!(<#own as #runtime::Lift<#number>>::tangent(#gradients #(.#index)*))
     });
     let (gradient, blanks) = (api.gradient(), api.grouped(|position, parameter| parameter.blank(&names[position])));
     let hvp = api.declare("hvp", HVP, quote!(#vector: &#gradient), gradient.clone(), &[]);
-    let hessian = api.declare("hessian", HESSIAN, quote!(), quote!(<#gradient as #runtime::Rows<#gradient>>::Jacobian), &clones);
+    let hessian =
+        api.declare("hessian", HESSIAN, quote!(), quote!(<#gradient as #runtime::Rows<#gradient>>::Jacobian), &clones);
     quote! {
         #hvp {
             let #gradients = Self::grad::<#(#duals),*>(#(#lifted),*);

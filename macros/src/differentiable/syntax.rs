@@ -110,7 +110,9 @@ impl Visit<'_> for Jumps {
             Expr::Break(syn::ExprBreak { label, .. }) | Expr::Continue(syn::ExprContinue { label, .. }) => {
                 self.found |= label.as_ref().map_or(loops == 0, |label| !self.labels.contains(label));
             }
-            Expr::Block(syn::ExprBlock { label, .. }) => self.labels.extend(label.iter().map(|label| label.name.clone())),
+            Expr::Block(syn::ExprBlock { label, .. }) => {
+                self.labels.extend(label.iter().map(|label| label.name.clone()))
+            }
             Expr::Loop(syn::ExprLoop { label, .. })
             | Expr::While(syn::ExprWhile { label, .. })
             | Expr::ForLoop(syn::ExprForLoop { label, .. }) => {
@@ -160,7 +162,8 @@ impl RenameSelf {
         let next = || {
             Some(match tokens.next()? {
                 TokenTree::Ident(ident)
-                    if ident == "self" && !matches!(tokens.peek(), Some(TokenTree::Punct(colon)) if colon.as_char() == ':') =>
+                    if ident == "self"
+                        && !matches!(tokens.peek(), Some(TokenTree::Punct(colon)) if colon.as_char() == ':') =>
                 {
                     self.at(&ident).into()
                 }
@@ -204,9 +207,12 @@ pub fn calls_itself(body: &syn::Block, name: &Ident, is_free: bool) -> Option<pr
                 Expr::MethodCall(call) if !self.1 && is_self(&call.receiver) => Some(&call.method),
                 Expr::Call(call) => match &*call.func {
                     Expr::Path(callee) if self.1 => callee.path.get_ident(),
-                    Expr::Path(callee) if callee.qself.is_none() && callee.path.segments.len() > 1 => {
-                        callee.path.segments.last().map(|last| &last.ident).filter(|_| call.args.first().is_some_and(is_self))
-                    }
+                    Expr::Path(callee) if callee.qself.is_none() && callee.path.segments.len() > 1 => callee
+                        .path
+                        .segments
+                        .last()
+                        .map(|last| &last.ident)
+                        .filter(|_| call.args.first().is_some_and(is_self)),
                     _ => None,
                 },
                 Expr::Closure(_) => return,

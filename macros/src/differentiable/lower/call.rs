@@ -13,8 +13,10 @@ use syn::spanned::Spanned;
 use syn::{Expr, ExprPath};
 
 /// Common methods of floats. Their derivatives are one number, so they add no weight.
-const LIGHT: [&str; 16] =
-    ["sin", "cos", "tan", "exp", "ln", "sqrt", "tanh", "abs", "powi", "powf", "recip", "max", "min", "sigmoid", "relu", "clone"];
+const LIGHT: [&str; 16] = [
+    "sin", "cos", "tan", "exp", "ln", "sqrt", "tanh", "abs", "powi", "powf", "recip", "max", "min", "sigmoid", "relu",
+    "clone",
+];
 
 /// A method's weight cannot be read without its receiver's type, so it is guessed.
 const METHOD_WEIGHT: usize = 16;
@@ -35,7 +37,11 @@ impl Lower {
         }
         let inputs = self.call_arguments([&**receiver].into_iter().chain(args).collect(), 0);
         let (receiver, arguments) = (&inputs[0], &inputs[1..]);
-        let receiver = if matches!(receiver.form, Form::Pending | Form::Literal) { quote!((#receiver)) } else { quote!(#receiver) };
+        let receiver = if matches!(receiver.form, Form::Pending | Form::Literal) {
+            quote!((#receiver))
+        } else {
+            quote!(#receiver)
+        };
         if inputs.iter().all(|input| input.source.is_none()) {
             return Value::constant(quote!(#receiver.#method #turbofish(#(#arguments),*)), Form::Pending, ANY_DEPTH);
         }
@@ -52,7 +58,11 @@ impl Lower {
 
     pub fn call(&mut self, call: &syn::ExprCall) -> Value {
         let Expr::Path(callee) = without_parentheses(&call.func) else {
-            return self.refuse(&call.func, "a call of a computed function", "call a `#[differentiable]` function by name");
+            return self.refuse(
+                &call.func,
+                "a call of a computed function",
+                "call a `#[differentiable]` function by name",
+            );
         };
         let (path, last) = (&callee.path, callee.path.segments.last().expect("a path has a segment"));
         let (span, runtime) = (last.ident.span(), runtime(last.ident.span()));
@@ -62,7 +72,12 @@ impl Lower {
                 return self.refuse(callee, &what, "make it a `#[differentiable]` function, or an `impl Fn` parameter");
             }
             let inputs = self.call_arguments(call.args.iter().collect(), 0);
-            return self.called(quote_spanned!(span=> #runtime::Callable::call(&#callee, (#(#inputs,)*))), &inputs, quote!(#METHOD_WEIGHT), span);
+            return self.called(
+                quote_spanned!(span=> #runtime::Callable::call(&#callee, (#(#inputs,)*))),
+                &inputs,
+                quote!(#METHOD_WEIGHT),
+                span,
+            );
         }
         if is_named(path, &["Some", "Ok"]) {
             return self.compound(&call.args, entry, span, |parts| quote!(#callee(#(#parts),*)));
@@ -81,7 +96,9 @@ impl Lower {
         // The first argument of these is eager code, not an annotated function.
         let eager = usize::from(is_named(path, &["on_tape", "checkpoint"]));
         let inputs = self.call_arguments(call.args.iter().collect(), eager);
-        if inputs.iter().all(|input| input.source.is_none()) && !call.args.iter().any(|argument| self.is_function(argument)) {
+        if inputs.iter().all(|input| input.source.is_none())
+            && !call.args.iter().any(|argument| self.is_function(argument))
+        {
             return Value::constant(quote!(#callee(#(#inputs),*)), Form::Pending, ANY_DEPTH);
         }
         if self.plain_functions.iter().any(|name| path.is_ident(name)) {
@@ -97,6 +114,9 @@ impl Lower {
         let first = &callee.path.segments[0].ident;
         if is_associated(callee) || self.items.contains(first) {
             let weight = if first == "Self" { SIBLING_WEIGHT } else { METHOD_WEIGHT };
+            if let Some(last) = callee.path.segments.last().filter(|_| is_associated(callee)) {
+                self.methods.entry(last.ident.to_string()).or_insert_with(|| last.ident.clone());
+            }
             return (companion_path(callee), quote!(#weight));
         }
         let (alias, (owner, turbofish)) = (self.fresh("Callee"), free_function(callee));
@@ -113,7 +133,9 @@ impl Lower {
                 let count = self.inert(argument);
                 Some(Value::constant(quote!(#callee(#count)), Form::Pending, ANY_DEPTH))
             }
-            ([.., "from_fn"], Expr::Closure(closure)) => Some(self.elementwise(None, closure, |body| quote!(#callee(#body)))),
+            ([.., "from_fn"], Expr::Closure(closure)) => {
+                Some(self.elementwise(None, closure, |body| quote!(#callee(#body))))
+            }
             (["drop"], _) => {
                 let value = self.expr(argument);
                 Some(Value::constant(quote!(#callee(#value)), Form::Pending, ANY_DEPTH))

@@ -53,13 +53,22 @@ impl Lower {
 
     pub fn assign_result(&mut self, result: &Ident, value: &Value) {
         if let Some(source) = value.place() {
-            self.step(Step::Assign { target: Place::variable(result.clone()), source: Some(source), span: value.code.span() });
+            self.step(Step::Assign {
+                target: Place::variable(result.clone()),
+                source: Some(source),
+                span: value.code.span(),
+            });
         }
     }
 
     /// A construct whose value comes from one of several paths. `construct` gets the value's adjoint, and returns its
     /// code with the arguments that the value depends on.
-    fn joined(&mut self, can_jump: bool, span: Span, construct: impl FnOnce(&mut Self, &Ident) -> (TokenStream, u64)) -> Value {
+    fn joined(
+        &mut self,
+        can_jump: bool,
+        span: Span,
+        construct: impl FnOnce(&mut Self, &Ident) -> (TokenStream, u64),
+    ) -> Value {
         let ((result, kind), name) = (self.adjoint_ahead(), self.fresh("value"));
         let arguments = self.around_jumps(can_jump, |this| {
             let (code, arguments) = construct(this, &result);
@@ -77,7 +86,9 @@ impl Lower {
     /// The body of an arm, with no second block around one that is a block already.
     pub fn branch(&mut self, body: &Expr) -> Value {
         match body {
-            Expr::Block(block) if block.label.is_none() && block.attrs.is_empty() => self.statements(&block.block.stmts),
+            Expr::Block(block) if block.label.is_none() && block.attrs.is_empty() => {
+                self.statements(&block.block.stmts)
+            }
             other => self.expr(other),
         }
     }
@@ -266,7 +277,8 @@ impl Lower {
         let (value, name) = (value.into_tail(), self.fresh("never"));
         self.around_jumps(true, |this| {
             let ends: Vec<_> = this.frames[frames..].iter().rev().map(|frame| frame.keep.clone()).collect();
-            let jump = if matches!(jump, Expr::Continue(_)) { quote!(continue #label) } else { quote!(break #label #value) };
+            let jump =
+                if matches!(jump, Expr::Continue(_)) { quote!(continue #label) } else { quote!(break #label #value) };
             this.emit(quote!(#(#ends)* #jump;));
         });
         let runtime = runtime(name.span());
@@ -278,7 +290,9 @@ impl Lower {
         const MOST_PASSES: usize = 8;
         const MOST_COPIES: usize = 16;
         let bound = |bound: &Option<Box<Expr>>| match bound.as_deref()? {
-            Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) if number.suffix().is_empty() => number.base10_parse::<usize>().ok(),
+            Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(number), .. }) if number.suffix().is_empty() => {
+                number.base10_parse::<usize>().ok()
+            }
             _ => None,
         };
         let (Expr::Range(range), Pat::Ident(_) | Pat::Wild(_)) = (&*for_loop.expr, &*for_loop.pat) else { return None };

@@ -13,8 +13,18 @@ use syn::{BinOp, Expr, Token, UnOp};
 
 /// Macros that read their arguments and give no float.
 pub const REPORTS: &[&str] = &[
-    "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne", "print", "println", "eprint",
-    "eprintln", "format", "matches",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "print",
+    "println",
+    "eprint",
+    "eprintln",
+    "format",
+    "matches",
 ];
 const PANICS: &[&str] = &["panic", "unreachable", "todo", "unimplemented"];
 
@@ -23,6 +33,7 @@ impl Lower {
         if !self.is_active(expr) && !jumps_out(expr) {
             return self.constant(expr);
         }
+        self.position = Some(expr.span());
         if is_conditional(expr) {
             return self.refuse(expr, "code under `#[cfg]`", "write `if cfg!(..) { .. }`");
         }
@@ -138,7 +149,12 @@ impl Lower {
     /// An index that is made of loop counters and literals need not be saved.
     fn known_index(&self, index: &Expr) -> Option<TokenStream> {
         match without_parentheses(index) {
-            Expr::Binary(syn::ExprBinary { left, op: op @ (BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)), right, .. }) => {
+            Expr::Binary(syn::ExprBinary {
+                left,
+                op: op @ (BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_)),
+                right,
+                ..
+            }) => {
                 let (left, right) = (self.known_index(left)?, self.known_index(right)?);
                 Some(quote!((#left #op #right)))
             }
@@ -150,7 +166,9 @@ impl Lower {
     fn subslice(&mut self, base: Value, range: &Expr) -> Value {
         let (span, bounds, name) = (range.span(), self.fresh("range"), self.fresh("value"));
         let (runtime, code) = (runtime(span), self.inert(range));
-        self.emit(quote_spanned!(span=> let #bounds = #code; let #name = &#base[::core::clone::Clone::clone(&#bounds)];));
+        self.emit(
+            quote_spanned!(span=> let #bounds = #code; let #name = &#base[::core::clone::Clone::clone(&#bounds)];),
+        );
         if base.source.is_none() {
             return Value::constant(quote!((*#name)), Form::Settled, ANY_DEPTH);
         }

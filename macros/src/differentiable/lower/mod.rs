@@ -18,9 +18,9 @@ mod value;
 
 use super::linear::{Place, Segment};
 use crate::names::local;
+pub use call::companion_path;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-pub use call::companion_path;
 use record::{Frame, Open};
 use scope::{Binding, Key};
 use std::collections::{BTreeMap, HashMap, HashSet};
@@ -64,7 +64,11 @@ pub fn lower(arguments: &[Argument], body: &Block, output: &Type) -> Result<Lowe
         let mut pass = Lower { written, overwritten, ..Lower::default() };
         let lowered = pass.function(arguments, body, output);
         if !pass.is_stale {
-            return pass.faults.into_iter().reduce(|mut all, fault| (all.combine(fault), all).1).map_or(Ok(lowered), Err);
+            return pass
+                .faults
+                .into_iter()
+                .reduce(|mut all, fault| (all.combine(fault), all).1)
+                .map_or(Ok(lowered), Err);
         }
         (written, overwritten) = (pass.written, pass.overwritten);
     }
@@ -97,6 +101,8 @@ struct Lower {
     methods: BTreeMap<String, Ident>,
     /// How many copies of the current code unrolling makes.
     copies: usize,
+    /// Where the user's code that is being lowered stands. An error about a new name then points there.
+    position: Option<Span>,
     step_count: usize,
     name_count: usize,
     /// Apart from other names, so that a chain's total keeps its key when an earlier variable turns out to be active.
@@ -107,7 +113,9 @@ struct Lower {
 impl Lower {
     fn fresh(&mut self, kind: &str) -> Ident {
         self.name_count += 1;
-        local(&format!("{kind}{}", self.name_count))
+        let mut name = local(&format!("{kind}{}", self.name_count));
+        self.position.into_iter().for_each(|position| name.set_span(name.span().located_at(position)));
+        name
     }
 
     fn fresh_label(&mut self) -> Lifetime {

@@ -94,7 +94,13 @@ impl Lower {
         quote!(#saved)
     }
 
-    pub fn operator_step(&mut self, result: &TokenStream, derivative: TokenStream, sides: &[Value; 2], span: Span) -> Value {
+    pub fn operator_step(
+        &mut self,
+        result: &TokenStream,
+        derivative: TokenStream,
+        sides: &[Value; 2],
+        span: Span,
+    ) -> Value {
         let output = self.adjoint_of(result, span);
         let value = self.computed(&output, &output, sides[0].arguments() | sides[1].arguments());
         self.step(Step::Apply { derivative, output, inputs: sides.iter().map(Value::input).collect(), span });

@@ -14,7 +14,10 @@ impl Lower {
     /// Declares the names of a pattern that the forward sweep has just matched against `value`.
     pub fn bind(&mut self, pattern: &Pat, value: &Value) {
         // Behind a reference, a part of a constant could change while its name does not.
-        let part = |part| Value { depth: if value.source.is_some() { value.depth } else { ANY_DEPTH }, ..value.part(TokenStream::new(), part) };
+        let part = |part| Value {
+            depth: if value.source.is_some() { value.depth } else { ANY_DEPTH },
+            ..value.part(TokenStream::new(), part)
+        };
         let entry = |index: usize| Part::Entry(quote!(#index));
         if let Pat::TupleStruct(syn::PatTupleStruct { path, .. }) | Pat::Struct(syn::PatStruct { path, .. }) = pattern
             && let Some(place) = value.place().filter(|_| is_variant(path))
@@ -44,7 +47,10 @@ impl Lower {
                     if is_past_rest && value.source.is_some() && !bound_names(inner).is_empty() {
                         self.refuse(inner, "a name at or after `..` in a pattern", "take that part by its index");
                     }
-                    self.bind(inner, &part(if matches!(pattern, Pat::Slice(_)) { entry(index) } else { numbered(index) }));
+                    self.bind(
+                        inner,
+                        &part(if matches!(pattern, Pat::Slice(_)) { entry(index) } else { numbered(index) }),
+                    );
                 }
             }
             Pat::Struct(fields) => {
@@ -81,7 +87,13 @@ impl Lower {
         let own = Value {
             code: TokenStream::new(),
             source,
-            form: if is_loan { Form::Loan } else if is_mutable { Form::Changeable } else { Form::Settled },
+            form: if is_loan {
+                Form::Loan
+            } else if is_mutable {
+                Form::Changeable
+            } else {
+                Form::Settled
+            },
             depth: if is_mutable || is_loan { ANY_DEPTH } else { value.depth.min(self.depth()) },
             index: value.index.clone().filter(|_| !is_mutable),
             lender: value.lender.clone().filter(|_| is_loan),

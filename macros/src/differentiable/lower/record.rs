@@ -143,7 +143,11 @@ impl Lower {
     }
 
     /// Lowers a block of its own, in the segment that `open` starts, and returns its code with the segment.
-    fn enclosed(&mut self, open: impl FnOnce(&mut Self), body: impl FnOnce(&mut Self) -> TokenStream) -> (TokenStream, Open) {
+    fn enclosed(
+        &mut self,
+        open: impl FnOnce(&mut Self),
+        body: impl FnOnce(&mut Self) -> TokenStream,
+    ) -> (TokenStream, Open) {
         let (outer, bindings, base) = (std::mem::take(&mut self.forward), self.bindings.len(), self.segments.len());
         open(self);
         let tail = body(self);

@@ -79,7 +79,10 @@ impl Lower {
         let name = Name::of(ident);
         let mut spelled_alike = self.bindings.iter().rev().filter(|binding| binding.name.text == name.text);
         // A macro that is defined inside another's expansion sees names of that outer context too.
-        spelled_alike.clone().find(|binding| binding.name == name).or_else(|| spelled_alike.find(|_| name.hygiene != "#0"))
+        spelled_alike
+            .clone()
+            .find(|binding| binding.name == name)
+            .or_else(|| spelled_alike.find(|_| name.hygiene != "#0"))
     }
 
     pub fn binding_of(&self, expr: &Expr) -> Option<&Binding> {

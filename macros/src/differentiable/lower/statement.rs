@@ -84,7 +84,8 @@ impl Lower {
     fn local(&mut self, local: &Local) {
         let Local { attrs, pat, init, .. } = local;
         if is_conditional(local) {
-            let hides = bound_names(pat).iter().any(|name| self.look_up(name).is_some_and(|old| old.value.source.is_some()));
+            let hides =
+                bound_names(pat).iter().any(|name| self.look_up(name).is_some_and(|old| old.value.source.is_some()));
             if hides || init.as_ref().is_some_and(|init| self.is_active(&init.expr) || jumps_out(&init.expr)) {
                 self.refuse(local, "code under `#[cfg]`", "write `if cfg!(..) { .. }`");
             }
@@ -99,7 +100,9 @@ impl Lower {
             return self.bind_ahead(pat);
         };
         let (bare, is_count) = match pat {
-            Pat::Type(typed) => (&*typed.pat, is_discrete(&typed.ty, &[]) && !matches!(*typed.ty, syn::Type::Reference(_))),
+            Pat::Type(typed) => {
+                (&*typed.pat, is_discrete(&typed.ty, &[]) && !matches!(*typed.ty, syn::Type::Reference(_)))
+            }
             _ => (pat, false),
         };
         // A tuple that is taken apart at once is never built, so each name keeps what is known of its part.
