@@ -46,3 +46,18 @@ pub fn panic_line<R>(body: impl FnOnce() -> R) -> (String, u32) {
     panic_message(body);
     LAST.take().unwrap()
 }
+
+/// The manual's code, as doctests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    struct Readme;
+    #[doc = include_str!("../../docs/gradients.md")]
+    struct Gradients;
+    #[doc = include_str!("../../docs/macro.md")]
+    struct Macro;
+    #[doc = include_str!("../../docs/shapes.md")]
+    struct Shapes;
+    #[doc = include_str!("../../docs/training.md")]
+    struct Training;
+}
