@@ -27,14 +27,20 @@ pub trait Attends<K, V>: Sealed {
 
 report_whole!([K, V] Attends<K, V> { type Scores = (); type Heads = One; type KeyHeads = One; });
 
-// From a lone impl the compiler would infer parts of `K` and `V`, and then report a bare type mismatch.
-#[diagnostic::do_not_recommend]
-impl<S: Sealed, K> Attends<K, Decoy> for S {
-    type Out = ();
-    type Scores = ();
-    type Heads = One;
-    type KeyHeads = One;
+// From a lone impl the compiler would infer parts of `K` and `V`, and then report a bare type mismatch. Two that hold
+// for any keys make it wait until it knows the values.
+macro_rules! decoys {
+    ($($decoy:ty),*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<S: Sealed, K> Attends<K, $decoy> for S {
+            type Out = ();
+            type Scores = ();
+            type Heads = One;
+            type KeyHeads = One;
+        }
+    )*};
 }
+decoys!(Decoy, Decoy<Decoy>);
 
 #[diagnostic::do_not_recommend]
 impl<T: Dim, F: Same<KeyF>, S: Dim + Same<ValueS>, G: Dim, KeyF, ValueS> Attends<(S, KeyF), (ValueS, G)> for (T, F) {
