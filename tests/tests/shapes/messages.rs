@@ -9,6 +9,7 @@ fn each_mistake_has_its_message() {
     cases.pass("ui/shapes/valid/*.rs");
     cases.compile_fail("ui/shapes/*.rs");
     cases.compile_fail("ui/dtypes/*.rs");
+    cases.compile_fail("ui/derived/*.rs");
     cases.compile_fail("ui/modules/*.rs");
 }
 
