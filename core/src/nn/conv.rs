@@ -60,6 +60,11 @@ macro_rules! layers {
             /// Applies the layer.
             #[track_caller]
             pub fn forward<S: $($input)*>(&self, x: &Tensor<S, E>) -> Tensor<$output<S, O, W>, E> {
+                const {
+                    enforce(window_check::groups(&I::FORMULA, &G::FORMULA, None));
+                    enforce(window_check::groups(&O::FORMULA, &G::FORMULA, None));
+                    $(enforce(window_check::transposed(<$axis>::SPEC));)*
+                };
                 let sliding = const { Sliding { name: stringify!($alias), windows: &[$(<$axis>::SPEC),*] } };
                 x.layer_conv::<$weight, O, $output<S, O, W>>(&self.weight, self.bias.as_deref(), sliding, self.groups, $transposed)
             }
@@ -78,11 +83,6 @@ macro_rules! layers {
         #[diagnostic::do_not_recommend]
         impl<I: Dim, O: Dim, W: $window, E: Float, G: Groups> Init for $name<I, O, W, E, G> {
             fn build(setup: &mut Setup<'_>) -> Result<Self> {
-                const {
-                    enforce(window_check::groups(&I::FORMULA, &G::FORMULA, None));
-                    enforce(window_check::groups(&O::FORMULA, &G::FORMULA, None));
-                    $(enforce(window_check::transposed(<$axis>::SPEC));)*
-                }
                 let (channels, groups) = ([setup.axis::<I>()?.size(), setup.axis::<O>()?.size()], setup.axis::<G>()?.size());
                 let fill = default_fill(channels, groups, &[$(<$axis>::SPEC),*], $transposed)?;
                 Ok($name { weight: setup.param(fill)?, bias: Some(setup.param(fill)?), groups, types: PhantomData })

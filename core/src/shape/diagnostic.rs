@@ -7,6 +7,18 @@ pub trait Same<R> {}
 
 impl<T> Same<T> for T {}
 
+/// The last step of a computed axis. If the size is not the one expected, the compiler reports this step, in decimal,
+/// and not the arithmetic before it.
+pub trait Computed {
+    type Size: super::Dim;
+}
+
+impl<D: super::Dim> Computed for D {
+    type Size = D;
+}
+
+pub(super) type Reported<D> = <D as Computed>::Size;
+
 /// Not a shape, and not [`Never`].
 pub struct Decoy<T = ()>(PhantomData<T>);
 

@@ -11,7 +11,7 @@ use super::{Const, Dim, Named, Per};
 #[diagnostic::on_unimplemented(
     message = "cannot split channels into `{Self}` groups",
     label = "expected a size from 1 to 1024, or a name declared with `dims!`",
-    note = "a generic number needs the bound `{Self}: Groups`"
+    note = "a generic number needs the bound `Groups`"
 )]
 pub trait Groups: Dim {
     /// One group's part of the channels `C`: `C` itself if there is one group, and `C / Self` otherwise.

@@ -5,7 +5,7 @@ use std::ops::Sub;
 use typenum::Diff;
 
 use super::arithmetic::{Product, Steps};
-use super::diagnostic::{Same, report_whole};
+use super::diagnostic::{Reported, Same, report_whole};
 use super::table::{Number, ToNumber};
 use super::tuple::Sealed;
 use super::{Axis, Const, Dim, One, Shape};
@@ -200,7 +200,7 @@ macro_rules! merge {
         where
             (): Product<list!($($run)* $axis)>,
         {
-            type Out = ($($before,)* <() as Product<list!($($run)* $axis)>>::Out, $($after,)*);
+            type Out = ($($before,)* Reported<<() as Product<list!($($run)* $axis)>>::Out>, $($after,)*);
         }
         merge!(@extend [$($before)*] $first [$($run)* $axis] $($after $after_index)*);
     };

@@ -8,6 +8,7 @@ use std::ops::{Add, Div, Mul, Sub};
 
 use typenum::{Add1, B0, B1, Diff, IsEqual, Min, Minimum, NonZero, Prod, Quot, Sum, U0, U1, UInt};
 
+use super::diagnostic::Reported;
 use super::table::{Number, ToDim, ToNumber};
 use super::{CeilMode, Const, Dim, Dyn, Named, OutputPadding, Per, SumOf, Times, Window};
 use super::{Pooled, Scaled, Slide, Spread, Strided};
@@ -116,7 +117,7 @@ macro_rules! by_stride {
         where
             Const<S>: ToNumber<Number: Applies<$function, A>>,
         {
-            type Out = <Number<S> as Applies<$function, A>>::Out;
+            type Out = Reported<<Number<S> as Applies<$function, A>>::Out>;
         }
     )*};
 }
@@ -172,12 +173,12 @@ where
     Extent: Exceeds<Margins, U1, Out = Centred> + Exceeds<Margins, Stride, Out = Tiles>,
     (Centred, Tiles): SlideCase<A, S, Steps<Extent, Margins, Stride>>,
 {
-    type Out = <(Centred, Tiles) as SlideCase<A, S, Steps<Extent, Margins, Stride>>>::Out;
+    type Out = Reported<<(Centred, Tiles) as SlideCase<A, S, Steps<Extent, Margins, Stride>>>::Out>;
 }
 
 #[diagnostic::do_not_recommend]
 impl<A: Dim + Through<CeilSteps<W>>, W: Measured> Slide<CeilMode<W>> for A {
-    type Out = <A as Through<CeilSteps<W>>>::Out;
+    type Out = Reported<<A as Through<CeilSteps<W>>>::Out>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -209,5 +210,5 @@ where
     Stride: IsEqual<U1, Output = Unit>,
     (Tiles, Unit): SpreadCase<A, S, Strides<Extent, Margins, Stride>>,
 {
-    type Out = <(Tiles, Unit) as SpreadCase<A, S, Strides<Extent, Margins, Stride>>>::Out;
+    type Out = Reported<<(Tiles, Unit) as SpreadCase<A, S, Strides<Extent, Margins, Stride>>>::Out>;
 }
