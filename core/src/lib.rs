@@ -38,9 +38,9 @@ pub mod optim;
 pub mod data;
 
 pub use adjoint::{Differentiable, Gradient, Inert};
-pub use device::cpu::threads::set_threads;
 #[cfg(feature = "linalg")]
 pub use device::cpu::linalg::Triangle;
+pub use device::cpu::threads::set_threads;
 pub use device::{DType, Element, Float, Integer, Numeric};
 pub use error::{Error, Result};
 pub use graph::{AnyTensor, detect_nan, no_grad};

@@ -214,6 +214,35 @@ pub fn next_index<T>(items: &Vec<T>) -> usize {
     items.len()
 }
 
+/// Makes room in a new trail for a nest of loops with these lengths. It is a guess, so it may fail.
+#[inline(always)]
+pub fn expect_passes<T, const N: usize>(trail: &mut Vec<T>, lengths: [usize; N]) {
+    #[inline(never)]
+    fn with_room<T>(room: usize) -> Vec<T> {
+        let mut trail = Vec::new();
+        let _ = trail.try_reserve_exact(room);
+        trail
+    }
+    if trail.capacity() == 0 {
+        *trail = with_room(lengths.into_iter().fold(1, usize::saturating_mul));
+    }
+}
+
+/// Adds a pass's record to a trail. Unlike with `push`, the loop keeps its variables in registers.
+#[inline(always)]
+pub fn keep<T>(trail: &mut Vec<T>, record: T) {
+    #[cold]
+    #[inline(never)]
+    fn grown<T>(mut trail: Vec<T>) -> Vec<T> {
+        trail.reserve(1);
+        trail
+    }
+    while trail.len() == trail.capacity() {
+        *trail = grown(std::mem::take(trail));
+    }
+    trail.push(record);
+}
+
 /// Takes the records of one run of a loop off the end of those that its nest shares.
 #[inline(always)]
 pub fn last_passes<'a, T>(trail: &mut &'a [T], count: usize) -> &'a [T] {

@@ -53,7 +53,6 @@ pub(crate) struct Keeps {
 
 impl Keeps {
     pub const NOTHING: Keeps = Keeps { inputs: Wanted::NONE, output: false };
-    pub const INPUTS: Keeps = Keeps { inputs: Wanted::ALL, output: false };
     pub const EVERYTHING: Keeps = Keeps { inputs: Wanted::ALL, output: true };
 }
 

@@ -157,10 +157,6 @@ impl AnyTensor {
         Arc::strong_count(&self.0) == 1 && self.top_level().is_none() && self.array().is_writable()
     }
 
-    pub(crate) fn is_same(&self, other: &AnyTensor) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-
     #[inline]
     pub(crate) fn top_level(&self) -> Option<Level> {
         match *self.0 {

@@ -51,6 +51,7 @@ pub(crate) fn diag_embed(x: &AnyTensor) -> Call {
     })
 }
 
+#[cfg(feature = "linalg")]
 impl AnyTensor {
     #[track_caller]
     pub(crate) fn tril(&self, diagonal: isize) -> AnyTensor {

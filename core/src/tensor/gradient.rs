@@ -4,7 +4,6 @@ use super::Tensor;
 use crate::adjoint::{Differentiable, Gradient, Rebuild, Rebuilder, Seed, Slot, TensorsOnly, Variable};
 use crate::device::{Element, Float};
 use crate::graph::{Call, Graph, Level, Node};
-use crate::rules;
 use crate::shape::Shape;
 use shapegrad_macros::primitive;
 

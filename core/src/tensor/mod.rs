@@ -19,6 +19,7 @@ mod mask;
 mod matmul;
 mod nested;
 mod norm;
+#[allow(missing_docs)] // It is public only to generated code.
 pub(crate) mod operand;
 mod order;
 mod pad;
@@ -43,7 +44,7 @@ pub(crate) use primitive::as_number;
 pub use primitive::{Calls, Primitive, linearize};
 pub use recurrent::LstmState;
 
-use crate::device::{Element, Float};
+use crate::device::Element;
 use crate::graph::AnyTensor;
 use crate::shape::{Shape, ShapeError};
 use crate::{Error, Result, error::ensure};

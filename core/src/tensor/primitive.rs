@@ -12,6 +12,7 @@ use smallvec::SmallVec;
 /// One [`Call`] for each tensor of the result `R`. Each call's first inputs are the method's tensors and floats, in
 /// the order of its arguments.
 pub trait Calls<R> {
+    /// Runs each call, in order.
     fn finish(self, run: &mut impl Runner) -> R;
 }
 

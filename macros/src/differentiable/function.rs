@@ -190,7 +190,9 @@ impl Function {
         let varying = self.parameters.iter().filter(|parameter| !parameter.is_constant);
         let types = varying.map(|parameter| signature::referent(&parameter.ty)).chain([&self.output]);
         let is_concrete = |ty: &&Type| {
-            matches!(ty, Type::Path(_)) && !signature::has_borrow(ty) && !open.iter().any(|name| signature::mentions(ty, name))
+            matches!(ty, Type::Path(_))
+                && !signature::has_borrow(ty)
+                && !open.iter().any(|name| signature::mentions(ty, name))
         };
         let bound = |ty: &Type| {
             let runtime = runtime(ty.span());
@@ -222,6 +224,9 @@ impl Function {
             (Context::Free | Context::Impl { .. }, Some(body), Method::Source | Method::Pointwise)
                 if !self.is_formula =>
             {
+                // The companion has these methods in scope, so a user's own of the same name must be ambiguous here.
+                let (runtime, mut body) = (runtime(Span::mixed_site()), body.clone());
+                body.stmts.insert(0, parse_quote!(use #runtime::Real as _;));
                 quote!(#body)
             }
             _ => quote!({ loop {} }),
@@ -371,7 +376,8 @@ fn argument_name(position: usize, at: Span) -> Ident {
 /// When the receiver is a reference the compiler shows the trait's name instead, so that is the advice too.
 fn advice(methods: &[Ident]) -> TokenStream {
     let each = |method: &Ident| {
-        let [module, companion] = ["advice_on", "derivative_of"].map(|start| format_ident!("{start}_{}", method.unraw()));
+        let [module, companion] =
+            ["advice_on", "derivative_of"].map(|start| format_ident!("{start}_{}", method.unraw()));
         let message = format!("`{method}` has no derivative for `{{Self}}`");
         quote! {
             mod #module {

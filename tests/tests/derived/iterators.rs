@@ -18,7 +18,8 @@ fn folds(xs: &[f64], ys: &Vec<f64>, k: f64) -> [f64; 8] {
         (0..xs.len()).map(|i| xs[i] * i as f64).product::<f64>() + ys.iter().product::<f64>(),
         xs.iter().skip(1).zip(ys.iter().rev().step_by(2)).enumerate().map(|(i, (x, y))| x / y + i as f64).sum(),
         xs.iter().map(square).zip(xs[1..].iter().map(|x| x * k)).take(2).map(|(a, b)| a * b).sum(),
-        std::iter::zip(xs, ys).map(|pair| pair.0 - pair.1 * k).sum::<f64>() / xs.iter().filter(|x| **x > 0.0).count() as f64,
+        std::iter::zip(xs, ys).map(|pair| pair.0 - pair.1 * k).sum::<f64>()
+            / xs.iter().filter(|x| **x > 0.0).count() as f64,
         "a b c".split(' ').map(|word| word.len() as f64 * k).sum(),
     ]
 }

@@ -14,7 +14,13 @@ fn bump(x: f32) -> f32 {
 #[differentiable(pointwise)]
 fn smooth_step(x: f64) -> f64 {
     let inside = x > 0.0 && !(x >= 1.0 || x == 7.0);
-    if inside { x.powi(2) * (3.0 - 2.0 * x) } else if x <= 0.0 { 0.0 } else { f64::sqrt(x) }
+    if inside {
+        x.powi(2) * (3.0 - 2.0 * x)
+    } else if x <= 0.0 {
+        0.0
+    } else {
+        f64::sqrt(x)
+    }
 }
 
 #[differentiable(pointwise)]

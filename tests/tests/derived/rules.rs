@@ -39,7 +39,13 @@ fn exponentials(x: &Vector, scale: &Vector, #[constant] shift: f64) -> (Vector, 
     (&plain * scale, plain)
 }
 
-fn exponentials_rule(_: &Vector, _: &Vector, _: f64, (scaled, plain): &(Vector, Vector), (a, b): (Vector, Vector)) -> (Vector, Vector) {
+fn exponentials_rule(
+    _: &Vector,
+    _: &Vector,
+    _: f64,
+    (scaled, plain): &(Vector, Vector),
+    (a, b): (Vector, Vector),
+) -> (Vector, Vector) {
     (&a * scaled + b * plain, a * plain)
 }
 

@@ -57,7 +57,11 @@ impl<const D: usize> Stack<D> {
 }
 
 #[differentiable(aux)]
-fn loss(model: &Stack<4>, x: &Tensor<shape![Batch, 4], f64>, y: &Tensor<shape![Batch], u32>) -> (Scalar<f64>, Tensor<shape![Batch], u32>) {
+fn loss(
+    model: &Stack<4>,
+    x: &Tensor<shape![Batch, 4], f64>,
+    y: &Tensor<shape![Batch], u32>,
+) -> (Scalar<f64>, Tensor<shape![Batch], u32>) {
     let logits = model.forward(x);
     (logits.cross_entropy(y), logits.argmax::<1>())
 }
@@ -66,7 +70,12 @@ fn loss(model: &Stack<4>, x: &Tensor<shape![Batch, 4], f64>, y: &Tensor<shape![B
 fn a_model_gets_the_same_gradients_as_on_the_tape() {
     let rng = &mut Rng::new(3);
     let blocks = (0..3).map(|_| LinearOf::init(rng)).collect();
-    let mut model = Stack { blocks, heads: [LinearOf::init(rng), LinearOf::init(rng)], gain: Some(Param::new(Tensor::randn(rng))), temperature: 2.0 };
+    let mut model = Stack {
+        blocks,
+        heads: [LinearOf::init(rng), LinearOf::init(rng)],
+        gain: Some(Param::new(Tensor::randn(rng))),
+        temperature: 2.0,
+    };
     let (x, y) = (Tensor::randn_with(Batch(5), rng).unwrap(), Tensor::from_vec(vec![0, 2, 1, 1, 0]).unwrap());
     loss::gradcheck(&model, &x, &y).unwrap();
 

@@ -8,8 +8,8 @@ use crate::differentiable::syntax::{is_place, is_simple, without_parentheses};
 use crate::names::runtime;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{Expr, Stmt, parse_quote};
 use syn::spanned::Spanned;
+use syn::{Expr, Stmt, parse_quote};
 
 impl Lower {
     /// Lowers the place that a value which depends on `arguments` is about to be written to.
@@ -84,7 +84,11 @@ impl Lower {
             Expr::Infer(_) | Expr::Range(_) => left.to_token_stream(),
             Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
                 let parts: Vec<_> = elems.iter().map(|element| self.taken_apart(element, writes)).collect();
-                if matches!(without_parentheses(left), Expr::Tuple(_)) { quote!((#(#parts,)*)) } else { quote!([#(#parts),*]) }
+                if matches!(without_parentheses(left), Expr::Tuple(_)) {
+                    quote!((#(#parts,)*))
+                } else {
+                    quote!([#(#parts),*])
+                }
             }
             place => {
                 let name = self.fresh("part");
@@ -97,9 +101,12 @@ impl Lower {
     /// Whether it may matter which side of `place += right` runs first.
     fn sides_interfere(&self, place: &Expr, right: &Expr) -> bool {
         let (on_the_right, calls) = (self.mentioned(right), !is_place(place));
-        let may_change = |binding: &Binding| (binding.is_state && (calls || !is_simple(right))) || (binding.is_mutable && calls);
+        let may_change =
+            |binding: &Binding| (binding.is_state && (calls || !is_simple(right))) || (binding.is_mutable && calls);
         let is_shared = |binding: &Binding| on_the_right.iter().any(|other| other.key == binding.key);
-        self.mentioned(place).into_iter().any(|binding| binding.value.source.is_none() && may_change(binding) && is_shared(binding))
+        self.mentioned(place)
+            .into_iter()
+            .any(|binding| binding.value.source.is_none() && may_change(binding) && is_shared(binding))
     }
 
     pub fn compound_assignment(&mut self, syn::ExprBinary { left, op, right, .. }: &syn::ExprBinary) -> Value {
@@ -111,7 +118,8 @@ impl Lower {
         }
         let mut value = self.expr(right);
         if !is_place(left) || (value.form == Form::Pending && !is_simple(right)) {
-            value = if value.form == Form::Changeable { self.snapshot(value, right.span()) } else { self.evaluated(value) };
+            value =
+                if value.form == Form::Changeable { self.snapshot(value, right.span()) } else { self.evaluated(value) };
         }
         let target = self.target(left, value.arguments());
         let Some(place) = target.place() else {

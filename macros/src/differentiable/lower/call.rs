@@ -179,8 +179,10 @@ impl Lower {
             }
             let (value, later) = (self.expr(expr), &exprs[position + 1..]);
             let is_overtaken = self.any_has_steps(later) && !later.iter().all(|later| is_simple(later));
-            let is_borrow = matches!(expr, Expr::Closure(_)) || (matches!(expr, Expr::Reference(_)) && is_named_outright(expr));
-            let may_change_later = !is_simple(expr) && later.iter().any(|later| self.any_has_steps(&[later]) && !is_named_outright(later));
+            let is_borrow =
+                matches!(expr, Expr::Closure(_)) || (matches!(expr, Expr::Reference(_)) && is_named_outright(expr));
+            let may_change_later =
+                !is_simple(expr) && later.iter().any(|later| self.any_has_steps(&[later]) && !is_named_outright(later));
             values.push(match value.form {
                 Form::Pending if (is_overtaken || may_change_later) && !is_borrow => self.evaluated(value),
                 Form::Changeable if is_overtaken => {

@@ -225,12 +225,13 @@ impl Lower {
         body: impl FnOnce(&mut Self, &Ident),
     ) -> (TokenStream, u64) {
         let (trail, pass, fence) = (self.fresh("trail"), self.fresh("pass"), self.fresh_label());
+        let runtime = runtime(Span::mixed_site());
         self.trails.push(trail.clone());
         let count = (self.depth() > 0).then(|| self.frame().slot(quote!(0_usize)));
         let label = self.enter(Kind::Loop, written, result);
         let (code, frame, segment) = self.in_frame(|this| {
             let ((record, slots), count) = (this.frame().names(), count.iter());
-            this.frame().keep = quote!(#trail.push((#record, #slots)); #(#count += 1;)*);
+            this.frame().keep = quote!(#runtime::keep(&mut #trail, (#record, #slots)); #(#count += 1;)*);
             body(this, &pass);
             TokenStream::new()
         });

@@ -102,7 +102,9 @@ impl Lower {
     /// A condition, an index or a count. It may read active values, and the compiler proves that it stores none.
     pub fn inert(&mut self, expr: &Expr) -> TokenStream {
         if jumps_out(expr) {
-            return self.refuse(expr, "a jump inside a condition, an index or a count", "move it to a statement before").code;
+            return self
+                .refuse(expr, "a jump inside a condition, an index or a count", "move it to a statement before")
+                .code;
         }
         let mut expr = expr.clone();
         let operands: Vec<&mut Box<Expr>> = match &mut expr {

@@ -51,21 +51,28 @@ impl Lower {
         let (mut strands, items, outer_loops) = (Vec::new(), self.fresh("items"), self.iterated.len());
         let Chain { iterator, pattern, item, .. } = self.chain(expr, true, &mut strands);
         self.emit(quote!(let #items = #iterator;));
-        let room = quote!(::core::iter::Iterator::size_hint(&#items).0);
+        let (runtime, room) = (runtime(Span::mixed_site()), self.fresh("room"));
+        self.emit(quote!(let #room = ::core::iter::Iterator::size_hint(&#items).0;));
         let runs_out = !can_leave(|jumps| jumps.visit_block(body));
         self.around_jumps(jumps_out(&Expr::ForLoop(for_loop.clone())), |this| {
-            let trail = this.trails.len();
+            let (trail, outer_rooms) = (this.trails.len(), this.rooms.clone());
+            this.rooms.extend(runs_out.then(|| room.clone()));
             let (code, _) = this.repeat(label, None, quote!(for #pattern in #items), |this, pass| {
                 strands.into_iter().for_each(|strand| this.bind_strand(strand, pass));
-                if let Some(binding) = this.bindings.iter_mut().rfind(|binding| collected.is_some_and(|name| binding.key == Binding::key_of(name))) {
+                if let Some(binding) = this
+                    .bindings
+                    .iter_mut()
+                    .rfind(|binding| collected.is_some_and(|name| binding.key == Binding::key_of(name)))
+                {
                     binding.next_index = Some(pass.clone());
                 }
                 this.statements(&[parse_quote!(let #pat = #item;)]);
                 this.body(body);
             });
-            let reserved = runs_out.then(|| &this.trails[trail]).into_iter().chain(collected);
-            let reserved: Vec<_> = reserved.map(|vector| quote!(#vector.reserve(#room);)).collect();
-            this.emit(quote!(#(#reserved)* #code;));
+            let (trail, rooms) = (&this.trails[trail], std::mem::replace(&mut this.rooms, outer_rooms));
+            let for_trail = runs_out.then(|| quote!(#runtime::expect_passes(&mut #trail, [#(#rooms),*]);));
+            let for_collected = collected.map(|vector| quote!(#vector.reserve_exact(#room);));
+            this.emit(quote!(#for_trail #for_collected #code;));
         });
         self.iterated.truncate(outer_loops);
         Value::nothing()
@@ -79,7 +86,9 @@ impl Lower {
                 self.keep(&tag);
                 quote!(*#tag)
             }
-            Position::Counter(start) => return self.bind(&parse_quote!(#name), &Value { index: Some(quote!((#start + #pass))), ..value }),
+            Position::Counter(start) => {
+                return self.bind(&parse_quote!(#name), &Value { index: Some(quote!((#start + #pass))), ..value });
+            }
             Position::None => return self.bind(&parse_quote!(#name), &value),
         };
         value.source = value.source.map(|source| Source { place: source.place.entry(index), ..source });
@@ -91,7 +100,10 @@ impl Lower {
         let expr = without_parentheses(expr);
         let call = match expr {
             Expr::MethodCall(call) if self.is_active(expr) || self.lends(expr) || call.method == "enumerate" => call,
-            Expr::Call(call) if call.args.len() == 2 && matches!(&*call.func, Expr::Path(name) if is_named(&name.path, &["zip"])) => {
+            Expr::Call(call)
+                if call.args.len() == 2
+                    && matches!(&*call.func, Expr::Path(name) if is_named(&name.path, &["zip"])) =>
+            {
                 return self.zipped(&call.args[0], &call.args[1], in_step, strands);
             }
             Expr::Range(range) => return self.counter(range, in_step, strands),
@@ -109,7 +121,8 @@ impl Lower {
             ("iter_mut", None) => self.entries(receiver, through, Access::Mutable, in_step, strands),
             ("zip", Some(other)) => self.zipped(receiver, other, in_step, strands),
             ("enumerate", None) => {
-                let (Chain { iterator, pattern, item, is_mapped }, name) = (self.chain(receiver, in_step, strands), self.fresh("item"));
+                let (Chain { iterator, pattern, item, is_mapped }, name) =
+                    (self.chain(receiver, in_step, strands), self.fresh("item"));
                 let position = if in_step { Position::Counter(quote!(0)) } else { Position::None };
                 strands.push(Strand { name: name.clone(), sequence: Value::nothing(), position });
                 let item = parse_quote!((#name, #item));
@@ -118,10 +131,15 @@ impl Lower {
             ("copied" | "cloned", None) => {
                 let (chain, clone) = (self.chain(receiver, in_step, strands), Ident::new("clone", method.span()));
                 let item = &chain.item;
-                Chain { item: if method == "copied" { parse_quote!(*#item) } else { parse_quote!(#item.#clone()) }, ..chain }
+                Chain {
+                    item: if method == "copied" { parse_quote!(*#item) } else { parse_quote!(#item.#clone()) },
+                    ..chain
+                }
             }
             // On an array or an `Option`, `map` has finished before the loop starts.
-            ("map", Some(_)) if !is_iterator(receiver) && (self.is_active(receiver) || matches!(**receiver, Expr::Array(_))) => {
+            ("map", Some(_))
+                if !is_iterator(receiver) && (self.is_active(receiver) || matches!(**receiver, Expr::Array(_))) =>
+            {
                 self.entries(expr, |items| quote!(#items), Access::Owned, in_step, strands)
             }
             ("map", Some(function)) if !is_iterator(receiver) => {
@@ -154,7 +172,8 @@ impl Lower {
     fn lends(&self, expr: &Expr) -> bool {
         match without_parentheses(expr) {
             Expr::MethodCall(call) => {
-                call.method == "iter_mut" || [&*call.receiver].into_iter().chain(&call.args).any(|part| self.lends(part))
+                call.method == "iter_mut"
+                    || [&*call.receiver].into_iter().chain(&call.args).any(|part| self.lends(part))
             }
             other => matches!(other, Expr::Reference(borrow) if borrow.mutability.is_some()),
         }
@@ -243,22 +262,36 @@ impl Lower {
         };
         let is_own = |binding: &Binding| inputs.iter().flat_map(bound_names).any(|name| binding.is_spelled(&name));
         if capture.is_some() && self.mentioned(body).iter().any(|binding| binding.is_mutable && !is_own(binding)) {
-            self.refuse(capture, "a `move` closure that copies a `mut` variable", "copy the variable with `let`, and remove `move`");
+            self.refuse(
+                capture,
+                "a `move` closure that copies a `mut` variable",
+                "copy the variable with `let`, and remove `move`",
+            );
         }
         if jumps_out(body) {
             self.refuse(body, "a jump out of a closure", "use a `for` loop");
         }
-        let (patterns, types): (Vec<_>, Vec<_>) = inputs.iter().map(|input| match input {
-            syn::Pat::Type(typed) => (&*typed.pat, (*typed.ty).clone()),
-            other => (other, parse_quote!(_)),
-        }).unzip();
-        let (result, annotation) = (self.fresh("value"), match output {
-            syn::ReturnType::Type(_, ty) => quote!(: #ty),
-            syn::ReturnType::Default => quote!(),
-        });
+        let (patterns, types): (Vec<_>, Vec<_>) = inputs
+            .iter()
+            .map(|input| match input {
+                syn::Pat::Type(typed) => (&*typed.pat, (*typed.ty).clone()),
+                other => (other, parse_quote!(_)),
+            })
+            .unzip();
+        let (result, annotation) = (
+            self.fresh("value"),
+            match output {
+                syn::ReturnType::Type(_, ty) => quote!(: #ty),
+                syn::ReturnType::Default => quote!(),
+            },
+        );
         match (&patterns[..], &types[..], arguments) {
-            ([pattern], [ty], [argument]) => parse_quote!({ let #pattern: #ty = #argument; let #result #annotation = #body; #result }),
-            _ => parse_quote!({ let (#(#patterns,)*): (#(#types,)*) = (#(#arguments,)*); let #result #annotation = #body; #result }),
+            ([pattern], [ty], [argument]) => {
+                parse_quote!({ let #pattern: #ty = #argument; let #result #annotation = #body; #result })
+            }
+            _ => {
+                parse_quote!({ let (#(#patterns,)*): (#(#types,)*) = (#(#arguments,)*); let #result #annotation = #body; #result })
+            }
         }
     }
 
@@ -266,7 +299,9 @@ impl Lower {
     pub fn iteration(&mut self, call: &ExprMethodCall) -> Option<Value> {
         let ExprMethodCall { receiver, method, turbofish, args, .. } = call;
         let arguments: Vec<_> = args.iter().collect();
-        if let ("map", [Expr::Closure(closure)], false) = (method.to_string().as_str(), &arguments[..], is_iterator(receiver)) {
+        if let ("map", [Expr::Closure(closure)], false) =
+            (method.to_string().as_str(), &arguments[..], is_iterator(receiver))
+        {
             return Some(self.elementwise(Some(receiver), closure, |body| quote!(.#method(#body))));
         }
         let is_mapped = matches!(without_parentheses(receiver), Expr::MethodCall(inner) if inner.method == "map" && !inner.args.is_empty());
@@ -284,7 +319,9 @@ impl Lower {
             ("product", []) => (parse_quote!(#runtime::empty_product()), parse_quote_spanned!(span=> #total *= #item)),
             ("collect", []) => (parse_quote!(::std::vec::Vec::new()), parse_quote_spanned!(span=> #total.push(#item))),
             // A tuple of `&mut` items must be taken apart at once.
-            ("for_each", [Expr::Closure(closure)]) if closure.inputs.len() == 1 && matches!(closure.inputs[0], syn::Pat::Tuple(_)) => {
+            ("for_each", [Expr::Closure(closure)])
+                if closure.inputs.len() == 1 && matches!(closure.inputs[0], syn::Pat::Tuple(_)) =>
+            {
                 let (inputs, mut rest) = (&closure.inputs, closure.clone());
                 (pattern, rest.inputs) = (quote!(#inputs), Default::default());
                 (parse_quote!(()), self.applied_to(&Expr::Closure(rest), &[]))
@@ -297,7 +334,10 @@ impl Lower {
             _ => return Some(self.refuse(method, &format!("`{method}` on an iterator"), CONSUMERS)),
         };
         self.statements(&[parse_quote!(let mut #total #(: #annotation)* = #start;)]);
-        self.each_item(&parse_quote!(for #pattern in (#receiver) { #update; }), (method == "collect").then_some(&total));
+        self.each_item(
+            &parse_quote!(for #pattern in (#receiver) { #update; }),
+            (method == "collect").then_some(&total),
+        );
         let mut value = self.expr(&parse_quote!(#total));
         value.source.iter_mut().for_each(|source| source.is_settled = true);
         Some(Value { form: Form::Settled, depth: self.depth(), ..value })
@@ -321,11 +361,18 @@ impl Lower {
         let (element, mut arguments) = (self.fresh("value"), 0);
         let (code, frame, segment) = self.in_frame(|this| {
             let position = if sequence.is_some() { Position::Pass } else { Position::Counter(quote!(0)) };
-            this.bind_strand(Strand { name: item.clone(), sequence: sequence.clone().unwrap_or_else(Value::nothing), position }, &pass);
+            this.bind_strand(
+                Strand { name: item.clone(), sequence: sequence.clone().unwrap_or_else(Value::nothing), position },
+                &pass,
+            );
             let value = this.branch(&body);
             arguments = value.arguments();
             if let Some(source) = value.place() {
-                this.step(Step::Assign { target: Place::variable(result.clone()).entry(&pass), source: Some(source), span });
+                this.step(Step::Assign {
+                    target: Place::variable(result.clone()).entry(&pass),
+                    source: Some(source),
+                    span,
+                });
             }
             value.into_tail()
         });
@@ -336,11 +383,16 @@ impl Lower {
         self.keep(&records);
         self.step(Step::Repeat { passes: Passes::Inline(records), pass, frame: slots.clone(), body: segment });
         self.pin(&kind, &if arguments == 0 { quote!(()) } else { quote!(#name) }, span);
-        if arguments == 0 { Value::constant(name, Form::Settled, ANY_DEPTH) } else { self.computed(&name, &result, arguments) }
+        if arguments == 0 {
+            Value::constant(name, Form::Settled, ANY_DEPTH)
+        } else {
+            self.computed(&name, &result, arguments)
+        }
     }
 }
 
-const ADAPTERS: &str = "use `map`, `zip`, `enumerate`, `rev`, `skip`, `take` or `step_by`, or an `if` inside a `for` loop";
+const ADAPTERS: &str =
+    "use `map`, `zip`, `enumerate`, `rev`, `skip`, `take` or `step_by`, or an `if` inside a `for` loop";
 const CONSUMERS: &str = "end the chain in `sum`, `product`, `fold`, `collect`, `for_each` or a `for` loop";
 
 #[derive(Clone, Copy, PartialEq)]

@@ -95,6 +95,8 @@ struct Lower {
     /// The functions among them that are not annotated. One could hide a function that is, but not its companion.
     plain_functions: Vec<Ident>,
     trails: Vec<Ident>,
+    /// The variables that hold the length of each enclosing loop that runs to its end.
+    rooms: Vec<Ident>,
     /// What each call outside a loop adds to the record.
     weights: Vec<TokenStream>,
     callees: TokenStream,
@@ -170,7 +172,8 @@ impl Lower {
         for binding in &mut self.bindings[first..] {
             binding.is_function = argument.is_function;
             binding.is_state = argument.is_state;
-            binding.is_deeply_fixed = (adjoint.is_some() || argument.is_shared) && !argument.is_state && !binding.is_mutable;
+            binding.is_deeply_fixed =
+                (adjoint.is_some() || argument.is_shared) && !argument.is_state && !binding.is_mutable;
         }
     }
 }

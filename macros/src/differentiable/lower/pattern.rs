@@ -36,7 +36,10 @@ impl Lower {
                 variant.elems.iter().for_each(|inner| self.bind(inner, &part(entry(0))));
             }
             Pat::TupleStruct(variant) if is_named(&variant.path, &["Err"]) => {
-                variant.elems.iter().for_each(|inner| self.bind(inner, &Value { depth: ANY_DEPTH, ..Value::nothing() }));
+                variant
+                    .elems
+                    .iter()
+                    .for_each(|inner| self.bind(inner, &Value { depth: ANY_DEPTH, ..Value::nothing() }));
             }
             Pat::Tuple(syn::PatTuple { elems, .. })
             | Pat::TupleStruct(syn::PatTupleStruct { elems, .. })

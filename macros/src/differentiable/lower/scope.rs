@@ -118,7 +118,9 @@ impl Lower {
     /// Hidden code may have declared these names again, so nothing more is known of a constant by one of them.
     pub fn doubt(&mut self, names: &[Ident]) {
         for name in names {
-            if self.look_up(name).is_some_and(|old| old.owner().is_none() && old.value.source.is_none() && !old.is_function && !old.is_state) {
+            if self.look_up(name).is_some_and(|old| {
+                old.owner().is_none() && old.value.source.is_none() && !old.is_function && !old.is_state
+            }) {
                 self.bindings.push(Binding::new(name, Value::constant(name, Form::Settled, self.depth()), false));
             }
         }

@@ -2,7 +2,9 @@
 
 use super::Lower;
 use super::value::{Form, Value};
-use crate::differentiable::syntax::{bound_names, can_leave, identifiers, is_conditional, is_named, jumps_out, without_parentheses};
+use crate::differentiable::syntax::{
+    bound_names, can_leave, identifiers, is_conditional, is_named, jumps_out, without_parentheses,
+};
 use crate::signature::is_discrete;
 use quote::{ToTokens, quote};
 use syn::visit::Visit;
@@ -73,7 +75,9 @@ impl Lower {
             Item::Macro(syn::ItemMacro { ident: Some(name), .. }) => {
                 self.refuse(name, "a macro that is defined here, as it could use any variable", "define it outside");
             }
-            Item::Fn(function) if !function.attrs.iter().any(|attribute| is_named(attribute.path(), &["differentiable"])) => {
+            Item::Fn(function)
+                if !function.attrs.iter().any(|attribute| is_named(attribute.path(), &["differentiable"])) =>
+            {
                 self.plain_functions.push(function.sig.ident.clone());
             }
             _ => Names(&mut self.items).visit_item(item),
@@ -120,7 +124,8 @@ impl Lower {
         };
         let Some((_, otherwise)) = &init.diverge else {
             self.emit(quote!(#(#attrs)* let #pat = #value;));
-            let (first, is_state) = (self.bindings.len(), matches!(&*init.expr, Expr::Reference(borrow) if borrow.mutability.is_some()));
+            let (first, is_state) =
+                (self.bindings.len(), matches!(&*init.expr, Expr::Reference(borrow) if borrow.mutability.is_some()));
             self.bind(pat, &value);
             return self.bindings[first..].iter_mut().for_each(|binding| binding.is_state = is_state);
         };
@@ -158,7 +163,9 @@ fn paired<'a>(pattern: &'a Pat, expr: &'a Expr, pairs: &mut Vec<(&'a Pat, &'a Ex
         && names.elems.len() == tuple.elems.len()
         && !names.elems.iter().any(|name| matches!(name, Pat::Rest(_)))
     {
-        return Layout::Tuple(names.elems.iter().zip(&tuple.elems).map(|(name, part)| paired(name, part, pairs)).collect());
+        return Layout::Tuple(
+            names.elems.iter().zip(&tuple.elems).map(|(name, part)| paired(name, part, pairs)).collect(),
+        );
     }
     pairs.push((pattern, expr));
     Layout::Part(pairs.len() - 1)

@@ -4,7 +4,6 @@ use super::Lane;
 
 pub(super) trait Format: Lane {
     const HALF: Self;
-    const TWO: Self;
     const NAN: Self;
     const LOG2_E: Self;
     /// Adding this rounds a small number to an integer, which then fills the low bits of the sum.
@@ -35,7 +34,6 @@ pub(super) trait Format: Lane {
 macro_rules! shared_items {
     ($float:ident, $bits:ident) => {
         const HALF: Self = 0.5;
-        const TWO: Self = 2.0;
         const NAN: Self = $float::NAN;
         const LOG2_E: Self = std::$float::consts::LOG2_E;
         const ROUNDER: Self = 1.5 / $float::EPSILON;

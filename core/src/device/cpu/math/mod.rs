@@ -45,9 +45,6 @@ pub trait Lane:
     fn from_f64(value: f64) -> Self;
     fn to_f64(self) -> f64;
     fn abs(self) -> Self;
-    fn sqrt(self) -> Self;
-    fn floor(self) -> Self;
-    fn round_ties_even(self) -> Self;
     fn is_nan(self) -> bool;
     /// `self * a + b`, rounded once if `FMA` and twice if not.
     fn mul_add<const FMA: bool>(self, a: Self, b: Self) -> Self;
@@ -91,7 +88,7 @@ macro_rules! lane {
                 if FMA { $float::mul_add(self, a, b) } else { self * a + b }
             }
 
-            lane!(@std $float: abs, sqrt, floor, round_ties_even);
+            lane!(@std $float: abs);
             lane!(@flagged
                 exp = exp::exp::<_, FMA>,
                 exp_m1 = exp::exp_m1::<_, FMA>,

@@ -1,4 +1,4 @@
-//! What the compiler says about each mistake. `TRYBUILD=overwrite cargo test --test shapes` rewrites the messages.
+//! What the compiler says about each mistake. `TRYBUILD=overwrite cargo test --test ui` rewrites the messages.
 
 use std::fs;
 
@@ -11,6 +11,7 @@ fn each_mistake_has_its_message() {
     cases.compile_fail("ui/dtypes/*.rs");
     cases.compile_fail("ui/derived/*.rs");
     cases.compile_fail("ui/modules/*.rs");
+    cases.compile_fail("ui/derived/*.rs");
 }
 
 #[test]
@@ -31,4 +32,23 @@ fn messages_point_at_the_user_and_show_no_internals() {
             assert!(place.starts_with("ui/") || place.starts_with("$WORKSPACE/"), "{name} points at {place}");
         }
     }
+}
+
+#[test]
+fn a_shape_mistake_in_an_annotated_body_shows_once() {
+    for message in [
+        include_str!("../ui/derived/shapes_differ_in_an_annotated_body.stderr"),
+        include_str!("../ui/derived/result_has_another_shape.stderr"),
+    ] {
+        assert_eq!(message.lines().filter(|line| line.starts_with("error")).count(), 1, "{message}");
+    }
+}
+
+#[test]
+fn the_readme_shows_the_real_message() {
+    let readme = include_str!("../../README.md");
+    let shown = readme.split("```text\n").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let real: Vec<_> =
+        include_str!("../ui/shapes/readme.stderr").lines().filter(|line| !line.contains("-->")).collect();
+    assert!(shown.lines().count() > 1 && real.starts_with(&shown.lines().collect::<Vec<_>>()), "{shown}");
 }

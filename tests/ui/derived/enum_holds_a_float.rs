@@ -1,0 +1,9 @@
+use shapegrad::prelude::*;
+
+#[derive(Differentiable)]
+enum Activation {
+    Relu,
+    Leaky(f64),
+}
+
+fn main() {}

@@ -1,0 +1,10 @@
+use shapegrad::prelude::*;
+
+#[differentiable]
+fn f(x: &Tensor<shape![3]>) -> Tensor<shape![3]> {
+    x.exp()
+}
+
+fn main() {
+    f::grad(&Tensor::zeros());
+}

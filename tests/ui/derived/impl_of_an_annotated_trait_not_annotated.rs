@@ -1,0 +1,19 @@
+use shapegrad::prelude::*;
+
+#[differentiable]
+trait Curve: Differentiable {
+    fn at(&self, x: f64) -> f64 {
+        x
+    }
+}
+
+#[derive(Differentiable)]
+struct Parabola;
+
+impl Curve for Parabola {
+    fn at(&self, x: f64) -> f64 {
+        x * x
+    }
+}
+
+fn main() {}

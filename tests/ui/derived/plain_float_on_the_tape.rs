@@ -1,0 +1,8 @@
+use shapegrad::prelude::*;
+
+#[differentiable(tape)]
+fn f(x: &Scalar, k: f32) -> Scalar {
+    x * k
+}
+
+fn main() {}
