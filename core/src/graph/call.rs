@@ -102,6 +102,7 @@ impl Call {
         let Call { body, inputs, origin } = self;
         match body {
             Body::Primitive(op) => {
+                op.expect_derivative();
                 let output = evaluate(&op, origin, &inputs);
                 let rule = Rule::new(op, origin, inputs.iter(), &output, Wanted::ALL);
                 (output, Linearized::Rule(rule))
@@ -140,6 +141,10 @@ impl Linearized {
 
 #[track_caller]
 fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor {
+    let is_live = inputs.iter().any(AnyTensor::is_live);
+    if is_live {
+        op.expect_derivative();
+    }
     let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect_few();
     let output = match run_widened(&**op, &arrays) {
         Ok(output) => output,
@@ -148,7 +153,7 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
     nan::watch_forward(origin, &arrays, &output);
     let is_off_tape = level::leaves_tape(inputs) && output.dtype().is_float();
     let output = AnyTensor::computed(output, is_off_tape);
-    if !inputs.iter().any(AnyTensor::is_live) {
+    if !is_live {
         return output;
     }
     attach(op, origin, &inputs.iter().collect_few::<[_; 4]>(), output)

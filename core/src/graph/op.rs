@@ -85,6 +85,9 @@ pub(crate) trait Op: Send + Sync + 'static {
     /// and a result of the first input's wide type is narrowed again.
     fn run(&self, inputs: &[&Array]) -> Result<Array>;
 
+    /// Tells the op, before it runs, that its derivative will be kept.
+    fn expect_derivative(&self) {}
+
     fn only_moves(&self) -> bool {
         false
     }

@@ -16,6 +16,7 @@ pub struct Pointwise {
     pub(crate) slopes: LazyLock<Program>,
     cost: usize,
     value: (Loop<f32>, Loop<f64>),
+    value_and_slope: Option<(Loop<f32>, Loop<f64>)>,
     gradients: (Loop<f32>, Loop<f64>),
 }
 
@@ -27,13 +28,39 @@ impl Pointwise {
             cost,
             slopes: LazyLock::new(Program::of_slopes::<F, N>),
             value: (value::<F, _, N>, value::<F, _, N>),
+            value_and_slope: None,
             gradients: (gradients::<F, _, N>, gradients::<F, _, N>),
         }
     }
 
-    /// Fills the one output with the formula's value.
-    pub(crate) fn value(&self, dims: Dims, inputs: &[&Array], output: &mut [Option<Array>; 1]) {
-        self.run(self.value, dims, inputs, output);
+    /// The same for a user's formula, which may be long.
+    pub const fn interleaved<F: Formula<N>, const N: usize>(name: &'static str, cost: usize) -> Pointwise {
+        use super::interleaved::{GRADIENTS, VALUE, VALUE_AND_SLOPE, kernel};
+        /// Past this cost, computing the formula again is slower than storing its slope.
+        const WORTH_KEEPING: usize = 16;
+        Pointwise {
+            name,
+            cost,
+            slopes: LazyLock::new(Program::of_slopes::<F, N>),
+            value: (kernel::<F, _, N, VALUE>, kernel::<F, _, N, VALUE>),
+            value_and_slope: match N == 1 && cost >= WORTH_KEEPING {
+                true => Some((kernel::<F, _, N, VALUE_AND_SLOPE>, kernel::<F, _, N, VALUE_AND_SLOPE>)),
+                false => None,
+            },
+            gradients: (kernel::<F, _, N, GRADIENTS>, kernel::<F, _, N, GRADIENTS>),
+        }
+    }
+
+    pub(crate) fn keeps_slope(&self) -> bool {
+        self.value_and_slope.is_some()
+    }
+
+    /// Fills the first output with the formula's value, and the second, if there is one, with its slope.
+    pub(crate) fn value(&self, dims: Dims, inputs: &[&Array], outputs: &mut [Option<Array>; 2]) {
+        match self.value_and_slope.filter(|_| outputs[1].is_some()) {
+            Some(loops) => self.run(loops, dims, inputs, outputs),
+            None => self.run(self.value, dims, inputs, &mut outputs[..1]),
+        }
     }
 
     /// Fills each output with one input's gradient, in a single pass. `operands` are the inputs, the value and the

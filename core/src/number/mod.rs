@@ -7,6 +7,7 @@ pub mod table;
 
 mod dual;
 mod expr;
+mod interleaved;
 mod kernel;
 mod machine;
 mod real;

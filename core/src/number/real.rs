@@ -12,9 +12,14 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, Sub, Su
     message = "`{Self}` is not a pointwise function of {N} input(s)",
     note = "mark the function `#[differentiable(pointwise)]`, and map it over one tensor per argument"
 )]
-pub trait Formula<const N: usize>: 'static {
+pub trait Formula<const N: usize>: Sized + 'static {
     fn value<R: Machine>(inputs: [R; N]) -> R;
     fn slopes<R: Real>(inputs: [R; N], value: R) -> [R; N];
+    /// The value as the ops of the table that it is made of, if it is not one of them.
+    #[inline(always)]
+    fn unfolded<R: Real>(inputs: [R; N]) -> R {
+        R::evaluate::<Self, N>(inputs)
+    }
     /// The same formula as a tensor op.
     fn op() -> &'static Pointwise;
 }

@@ -6,6 +6,7 @@ use crate::few::CollectFew;
 use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
 use crate::number::{Formula, Pointwise, Step, table};
 use smallvec::SmallVec;
+use std::sync::OnceLock;
 
 /// A formula over inputs that broadcast against each other.
 #[track_caller]
@@ -42,6 +43,8 @@ pub(crate) struct Mapped {
     dims: Dims,
     /// The sizes of each input, if any was broadcast.
     input_dims: Vec<Dims>,
+    /// Set if the forward pass is to compute the slope too, and filled when it has.
+    slope: OnceLock<OnceLock<Array>>,
 }
 
 impl Mapped {
@@ -49,7 +52,8 @@ impl Mapped {
     pub fn new(formula: &'static Pointwise, shapes: &[&Dims]) -> Mapped {
         let dims = broadcast(formula.name, shapes);
         let same = shapes.iter().all(|&shape| *shape == dims);
-        Mapped { formula, dims, input_dims: if same { vec![] } else { shapes.iter().map(|&&shape| shape).collect() } }
+        let input_dims = if same { vec![] } else { shapes.iter().map(|&&shape| shape).collect() };
+        Mapped { formula, dims, input_dims, slope: OnceLock::new() }
     }
 
     /// `factor` times one slope, in tensor ops. `lines` keeps what earlier slopes computed.
@@ -108,9 +112,18 @@ impl Op for Mapped {
         if !inputs[0].dtype().is_float() {
             return cpu::integer_arithmetic(self.formula.name, self.dims, inputs);
         }
-        let mut output = [Some(Array::stale(inputs[0].dtype(), self.dims)?)];
-        self.formula.value(self.dims, inputs, &mut output);
-        Ok(output[0].take().expect("the output was just made"))
+        let fresh = || Array::stale(inputs[0].dtype(), self.dims);
+        let mut outputs = [Some(fresh()?), self.slope.get().map(|_| fresh()).transpose()?];
+        self.formula.value(self.dims, inputs, &mut outputs);
+        let [value, slope] = outputs;
+        self.slope.get().zip(slope).into_iter().for_each(|(kept, slope)| drop(kept.set(slope)));
+        Ok(value.expect("the output was just made"))
+    }
+
+    fn expect_derivative(&self) {
+        if self.formula.keeps_slope() {
+            self.slope.get_or_init(OnceLock::new);
+        }
     }
 
     fn keeps(&self, wanted: Wanted) -> Keeps {
@@ -126,6 +139,9 @@ impl Op for Mapped {
         let outer_level =
             saved.inputs.iter().chain([&saved.output]).flatten().chain([&cotangent]).any(AnyTensor::is_live);
         let has_kernel = !outer_level && matches!(cotangent.dtype(), DType::F32 | DType::F64);
+        if let Some(slope) = self.slope.get().and_then(OnceLock::get).filter(|_| has_kernel) {
+            return wanted.each(1, |_| apply(table::Chain, [&cotangent, &slope.clone().into()]));
+        }
         let computed =
             Wanted::from_flags(program.slopes.iter().enumerate().map(|(input, &line)| {
                 has_kernel && wanted.has(input) && matches!(program.steps[line], Step::Apply(..))

@@ -57,11 +57,15 @@ pub fn emit(function: &Function) -> Result<TokenStream> {
                 Self::formula(#(#names),*)
             }
             #[inline(always)]
+            fn unfolded<#number: #runtime::Real>([#(#names),*]: [#number; #count]) -> #number {
+                Self::formula(#(#names),*)
+            }
+            #[inline(always)]
             fn slopes<#number: #runtime::Real>([#(#names),*]: [#number; #count], _: #number) -> [#number; #count] {
                 #runtime::slopes_of(&Self::derivative_of_formula(#(#names),*).1).into()
             }
             fn op() -> &'static #runtime::Pointwise {
-                static __OP: #runtime::Pointwise = #runtime::Pointwise::new::<#name, #count>(#title, #cost);
+                static __OP: #runtime::Pointwise = #runtime::Pointwise::interleaved::<#name, #count>(#title, #cost);
                 &__OP
             }
         }

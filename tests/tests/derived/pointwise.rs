@@ -57,6 +57,15 @@ fn a_mapped_function_equals_the_scalar_one() {
 }
 
 #[test]
+fn a_costly_formula_that_saves_its_slope_has_the_same_gradient() {
+    let values: Vec<f32> = (-300..400).map(|i| i as f32 / 100.0).collect();
+    let slopes: Vec<f64> = values.iter().map(|&x| (bump::grad(x) * x).into()).collect();
+    let x = Tensor::<shape![Dyn]>::from_slice(&values).unwrap().requires_grad();
+    x.map::<bump>().backward_with(&x.detach());
+    assert_close(&x.grad().unwrap().to_vec(), &slopes, 1e-6);
+}
+
+#[test]
 fn several_inputs_broadcast_in_every_mode_and_order() {
     let rng = &mut Rng::new(5);
     let (a, b, w) = (Tensor::randn(rng), Tensor::randn(rng), Tensor::randn(rng));

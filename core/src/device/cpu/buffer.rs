@@ -160,7 +160,8 @@ mod tests {
         let block = blocks.take(1 << 16).unwrap();
         let address = block.as_ptr();
         blocks.put(1 << 16, block);
-        assert_eq!((blocks.take(1 << 16).unwrap().as_ptr(), blocks.idle_bytes), (address, 0));
+        let again = blocks.take(1 << 16).unwrap();
+        assert_eq!((again.as_ptr(), blocks.idle_bytes), (address, 0));
     }
 
     #[test]

@@ -217,7 +217,7 @@ impl Lower {
     }
 
     fn struct_literal(&mut self, literal: &syn::ExprStruct) -> Value {
-        if let Some(field) = literal.fields.iter().find(|field| is_conditional(field)) {
+        if let Some(field) = literal.fields.iter().find(is_conditional) {
             return self.refuse(field, "code under `#[cfg]`", "write one literal for each configuration");
         }
         let exprs: Vec<_> = literal.fields.iter().map(|field| &field.expr).chain(literal.rest.as_deref()).collect();
