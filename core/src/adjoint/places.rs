@@ -147,6 +147,14 @@ pub fn read<A: Adjoint>(_: Kind<A>, place: &mut impl Flows<A>) -> A {
 pub trait Entries {
     type Entry;
     fn __entry(&mut self, index: usize) -> &mut Self::Entry;
+    /// Makes the first `len` entries exist.
+    #[inline(always)]
+    fn __grow(&mut self, _len: usize) {}
+    /// An entry that [`__grow`](Self::__grow) has made.
+    #[inline(always)]
+    fn __grown(&mut self, index: usize) -> &mut Self::Entry {
+        self.__entry(index)
+    }
     /// Undoes a push.
     #[inline(always)]
     fn __shorten(&mut self, _len: usize) {}
@@ -162,6 +170,18 @@ impl<A, const N: usize> Entries for [A; N] {
 
 impl<A: Adjoint> Entries for Vec<A> {
     type Entry = A;
+    #[inline]
+    fn __grow(&mut self, len: usize) {
+        if self.is_empty() {
+            *self = vec![A::zero(); len];
+        } else if self.len() < len {
+            self.resize_with(len, A::zero);
+        }
+    }
+    #[inline(always)]
+    fn __grown(&mut self, index: usize) -> &mut A {
+        &mut self[index]
+    }
     #[inline(always)]
     fn __entry(&mut self, index: usize) -> &mut A {
         #[cold]
@@ -228,19 +248,12 @@ pub fn expect_passes<T, const N: usize>(trail: &mut Vec<T>, lengths: [usize; N])
     }
 }
 
-/// Adds a pass's record to a trail. Unlike with `push`, the loop keeps its variables in registers.
+/// Pushes where room was reserved. A call that could return, as `push` has to grow, would make the loop around this keep
+/// its floats on the stack.
 #[inline(always)]
-pub fn keep<T>(trail: &mut Vec<T>, record: T) {
-    #[cold]
-    #[inline(never)]
-    fn grown<T>(mut trail: Vec<T>) -> Vec<T> {
-        trail.reserve(1);
-        trail
-    }
-    while trail.len() == trail.capacity() {
-        *trail = grown(std::mem::take(trail));
-    }
-    trail.push(record);
+pub fn push_reserved<T>(items: &mut Vec<T>, item: T) {
+    assert!(items.len() < items.capacity(), "an iterator gave more items than its exact length");
+    items.push(item);
 }
 
 /// Takes the records of one run of a loop off the end of those that its nest shares.

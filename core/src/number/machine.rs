@@ -60,7 +60,8 @@ macro_rules! builtins {
                     return self * slope;
                 }
                 std::hint::cold_path();
-                self.scale(slope)
+                // Opaque, or the optimiser computes both sides on every call.
+                std::hint::black_box(self).scale(slope)
             }
             #[inline(always)]
             fn integer_power(self, exponent: i32) -> Self { $float::powi(self, exponent) }

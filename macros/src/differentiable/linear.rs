@@ -6,6 +6,8 @@
 use crate::names::{local, runtime};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use std::cell::Cell;
+use std::rc::Rc;
 use syn::{Index, Member};
 
 /// Where an adjoint lives: a variable, or a part of one.
@@ -22,6 +24,17 @@ pub enum Part {
     Field(Member),
     /// An expression for the index that is valid in both sweeps.
     Entry(TokenStream),
+    /// The same inside a loop, with the flag of its [`Reach`].
+    Reached(TokenStream, Rc<Cell<bool>>),
+}
+
+/// How far a loop indexes a sequence. If its adjoint is grown before the loop, the loop need not be able to grow it,
+/// and can keep its floats in registers.
+pub struct Reach {
+    pub sequence: Place,
+    /// One past the largest index, or `None` for the number of passes.
+    pub len: Option<TokenStream>,
+    pub is_grown: Rc<Cell<bool>>,
 }
 
 impl Place {
@@ -50,6 +63,11 @@ impl Place {
         place
     }
 
+    /// Whether it is the same place in every pass of any loop.
+    pub fn is_fixed(&self) -> bool {
+        self.path.iter().all(|part| matches!(part, Part::Field(_)))
+    }
+
     /// Whether the borrow checker lets both be borrowed at once.
     fn is_apart_from(&self, other: &Place) -> bool {
         let mut fields = self.path.iter().zip(&other.path).map_while(|parts| match parts {
@@ -66,7 +84,8 @@ impl ToTokens for Place {
         let start = if self.is_lent { quote_spanned!(root.span()=> (*#root)) } else { quote!(#root) };
         tokens.extend(self.path.iter().fold(start, |base, part| match part {
             Part::Field(member) => quote!(#base.#member),
-            Part::Entry(index) => quote_spanned!(root.span()=> (*#base.__entry(#index))),
+            Part::Reached(index, is_grown) if is_grown.get() => quote_spanned!(root.span()=> (*#base.__grown(#index))),
+            Part::Entry(index) | Part::Reached(index, _) => quote_spanned!(root.span()=> (*#base.__entry(#index))),
         }));
     }
 }
@@ -88,7 +107,7 @@ pub enum Step {
     /// Steps that ran once.
     Always { record: Ident, body: Segment },
     /// Steps that ran once for each record.
-    Repeat { passes: Passes, pass: Ident, frame: Ident, body: Segment },
+    Repeat { passes: Passes, pass: Ident, frame: Ident, body: Segment, reaches: Vec<Reach> },
 }
 
 pub enum Passes {
@@ -121,6 +140,19 @@ impl Segment {
     pub fn record(&self) -> TokenStream {
         let saved = &self.saved;
         quote!((#(#saved,)*))
+    }
+
+    /// Whether a sequence's adjoint may be made anew or shortened here.
+    pub fn can_shorten(&self, sequence: &Place) -> bool {
+        let replaces = |place: &Place| place.path.len() <= sequence.path.len() && !place.is_apart_from(sequence);
+        self.variables.iter().any(|(name, _)| *name == sequence.root)
+            || self.steps.iter().any(|step| match step {
+                Step::Assign { target: place, .. } | Step::Grow { place, .. } => replaces(place),
+                Step::Maybe { body, .. } | Step::Always { body, .. } | Step::Repeat { body, .. } => {
+                    body.can_shorten(sequence)
+                }
+                Step::Apply { .. } | Step::Constant { .. } => false,
+            })
     }
 
     /// The statements of a sweep, for a scope in which the record's pattern is bound.
@@ -167,7 +199,7 @@ impl Step {
                 let (pattern, steps) = (body.record(), body.emit(sweep));
                 quote!({ let #pattern = #record; #steps })
             }
-            Step::Repeat { passes, pass, frame, body } => {
+            Step::Repeat { passes, pass, frame, body, reaches } => {
                 let (runtime, pattern, steps) = (runtime(Span::mixed_site()), body.record(), body.emit(sweep));
                 let passes = match (passes, sweep) {
                     (Passes::Whole(trail), _) => quote!(#trail),
@@ -180,7 +212,16 @@ impl Step {
                     }
                 };
                 let order = (sweep == Sweep::Backward).then(|| quote!(.rev()));
-                quote!(for (#pass, (#pattern, #frame)) in #passes.iter().enumerate() #order { #steps })
+                let records = local("records");
+                let growth = reaches.iter().map(|Reach { sequence, len, .. }| {
+                    let len = len.clone().unwrap_or_else(|| quote!(#records.len()));
+                    quote!(#sequence.__grow(#len);)
+                });
+                quote!({
+                    let #records = #passes;
+                    #(#growth)*
+                    for (#pass, (#pattern, #frame)) in #records.iter().enumerate() #order { #steps }
+                })
             }
         }
     }

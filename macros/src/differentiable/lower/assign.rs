@@ -3,7 +3,7 @@
 use super::Lower;
 use super::scope::Binding;
 use super::value::{Form, Value};
-use crate::differentiable::linear::Step;
+use crate::differentiable::linear::{Part, Step};
 use crate::differentiable::syntax::{is_place, is_simple, without_parentheses};
 use crate::names::runtime;
 use proc_macro2::TokenStream;
@@ -142,18 +142,21 @@ impl Lower {
     pub fn push(&mut self, call: &syn::ExprMethodCall) -> Value {
         let (value, method) = (self.expr(&call.args[0]), &call.method);
         let (items, runtime) = (self.target(&call.receiver, value.arguments()), runtime(method.span()));
+        let known = self.binding_of(&call.receiver).and_then(|binding| binding.next_index.clone());
         if let Some(place) = items.place() {
-            let known = self.binding_of(&call.receiver).and_then(|binding| binding.next_index.clone());
-            let index = known.map(|pass| quote!(#pass)).unwrap_or_else(|| {
+            let entry = known.as_ref().map(|(pass, _)| self.entry_of_pass(&place, pass)).unwrap_or_else(|| {
                 let saved = self.save(quote_spanned!(method.span()=> #runtime::next_index(&#items)));
                 self.step(Step::Grow { place: place.clone(), len: quote!(*#saved) });
-                quote!(*#saved)
+                Part::Entry(quote!(*#saved))
             });
             if let Some(source) = value.place() {
-                self.step(Step::Assign { target: place.entry(index), source: Some(source), span: method.span() });
+                self.step(Step::Assign { target: place.part(entry), source: Some(source), span: method.span() });
             }
         }
-        self.emit(quote!(#items.#method(#value);));
+        match known.map(|(_, is_reserved)| super::control::push_function(is_reserved)) {
+            Some(push) => self.emit(quote!(#push(&mut #items, #value);)),
+            None => self.emit(quote!(#items.#method(#value);)),
+        }
         Value::nothing()
     }
 }

@@ -193,14 +193,15 @@ impl Lower {
             Expr::While(syn::ExprWhile { label, cond, body, .. }) => {
                 let condition = self.inert(cond);
                 self.around_jumps(jumps_out(whole), |this| {
-                    let (code, _) = this.repeat(label, None, quote!(while #condition), |this, _| this.body(body));
+                    let (code, _) =
+                        this.repeat(label, None, quote!(while #condition), false, |this, _| this.body(body));
                     this.emit(quote!(#code;));
                 });
                 Value::nothing()
             }
             Expr::Loop(syn::ExprLoop { label, body, loop_token, .. }) => {
                 self.joined(jumps_out(whole), loop_token.span, |this, result| {
-                    this.repeat(label, Some(result), quote!(loop), |this, _| this.body(body))
+                    this.repeat(label, Some(result), quote!(loop), false, |this, _| this.body(body))
                 })
             }
             _ => unreachable!("the caller matched a loop"),
@@ -222,21 +223,22 @@ impl Lower {
         written: &Option<syn::Label>,
         result: Option<&Ident>,
         head: TokenStream,
+        is_reserved: bool,
         body: impl FnOnce(&mut Self, &Ident),
     ) -> (TokenStream, u64) {
         let (trail, pass, fence) = (self.fresh("trail"), self.fresh("pass"), self.fresh_label());
-        let runtime = runtime(Span::mixed_site());
+        let push = push_function(is_reserved);
         self.trails.push(trail.clone());
         let count = (self.depth() > 0).then(|| self.frame().slot(quote!(0_usize)));
         let label = self.enter(Kind::Loop, written, result);
-        let (code, frame, segment) = self.in_frame(|this| {
+        let (code, mut frame, segment) = self.in_frame(|this| {
             let ((record, slots), count) = (this.frame().names(), count.iter());
-            this.frame().keep = quote!(#runtime::keep(&mut #trail, (#record, #slots)); #(#count += 1;)*);
+            this.frame().keep = quote!(#push(&mut #trail, (#record, #slots)); #(#count += 1;)*);
             body(this, &pass);
             TokenStream::new()
         });
         let passes = count.map_or(Passes::Whole(trail.clone()), |count| Passes::Counted(trail, count));
-        self.step(Step::Repeat { passes, pass, frame: frame.names().1.clone(), body: segment });
+        self.repetition(passes, pass, &mut frame, segment);
         // A jump that a macro hides would skip the record. Inside a labelled block, it does not compile.
         let (declarations, keep) = (frame.declarations(), &frame.keep);
         (quote!(#label: #head { #fence: { #declarations #code #keep } }), self.leave())
@@ -317,6 +319,12 @@ impl Lower {
         self.copies = copies;
         Some(Value::nothing())
     }
+}
+
+/// The function that adds to a vector, which may have room already.
+pub fn push_function(is_reserved: bool) -> TokenStream {
+    let runtime = runtime(Span::mixed_site());
+    if is_reserved { quote!(#runtime::push_reserved) } else { quote!(::std::vec::Vec::push) }
 }
 
 fn has_let(condition: &Expr) -> bool {

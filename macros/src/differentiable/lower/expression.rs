@@ -143,7 +143,8 @@ impl Lower {
                 (quote!(#saved), quote!(*#saved))
             }
         };
-        Value { depth, ..base.part(quote_spanned!(index.span()=> #base[#code]), Part::Entry(again)) }
+        let entry = base.place().map_or(Part::Entry(quote!()), |sequence| self.entry_at(&sequence, &code, again));
+        Value { depth, ..base.part(quote_spanned!(index.span()=> #base[#code]), entry) }
     }
 
     /// An index that is made of loop counters and literals need not be saved.

@@ -3,7 +3,7 @@
 use super::Lower;
 use super::scope::Binding;
 use super::value::{ANY_DEPTH, Form, Source, Value};
-use crate::differentiable::linear::{Passes, Place, Step};
+use crate::differentiable::linear::{Part, Passes, Place, Step};
 use crate::differentiable::syntax::{bound_names, can_leave, is_named, jumps_out, without_parentheses};
 use crate::names::{local, runtime};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -54,23 +54,27 @@ impl Lower {
         let (runtime, room) = (runtime(Span::mixed_site()), self.fresh("room"));
         self.emit(quote!(let #room = ::core::iter::Iterator::size_hint(&#items).0;));
         let runs_out = !can_leave(|jumps| jumps.visit_block(body));
+        // Ranges and differentiable sequences know their length. Any other iterator might not.
+        let is_exact = runs_out
+            && strands.iter().all(|strand| strand.sequence.source.is_some() || strand.sequence.code.is_empty());
         self.around_jumps(jumps_out(&Expr::ForLoop(for_loop.clone())), |this| {
             let (trail, outer_rooms) = (this.trails.len(), this.rooms.clone());
             this.rooms.extend(runs_out.then(|| room.clone()));
-            let (code, _) = this.repeat(label, None, quote!(for #pattern in #items), |this, pass| {
+            let (code, _) = this.repeat(label, None, quote!(for #pattern in #items), is_exact, |this, pass| {
                 strands.into_iter().for_each(|strand| this.bind_strand(strand, pass));
                 if let Some(binding) = this
                     .bindings
                     .iter_mut()
                     .rfind(|binding| collected.is_some_and(|name| binding.key == Binding::key_of(name)))
                 {
-                    binding.next_index = Some(pass.clone());
+                    binding.next_index = Some((pass.clone(), is_exact));
                 }
                 this.statements(&[parse_quote!(let #pat = #item;)]);
                 this.body(body);
             });
             let (trail, rooms) = (&this.trails[trail], std::mem::replace(&mut this.rooms, outer_rooms));
-            let for_trail = runs_out.then(|| quote!(#runtime::expect_passes(&mut #trail, [#(#rooms),*]);));
+            let for_trail =
+                runs_out.then(|| quote!(#runtime::expect_passes(&mut #trail, [#(#rooms),*]); #trail.reserve(#room);));
             let for_collected = collected.map(|vector| quote!(#vector.reserve_exact(#room);));
             this.emit(quote!(#for_trail #for_collected #code;));
         });
@@ -80,18 +84,20 @@ impl Lower {
 
     fn bind_strand(&mut self, Strand { name, sequence, position }: Strand, pass: &Ident) {
         let mut value = Value { depth: self.depth(), index: None, ..sequence };
-        let index = match position {
-            Position::Pass => quote!(#pass),
+        let entry = match position {
+            Position::Pass => {
+                value.place().map_or(Part::Entry(quote!(#pass)), |place| self.entry_of_pass(&place, pass))
+            }
             Position::Tagged(tag) => {
                 self.keep(&tag);
-                quote!(*#tag)
+                Part::Entry(quote!(*#tag))
             }
             Position::Counter(start) => {
                 return self.bind(&parse_quote!(#name), &Value { index: Some(quote!((#start + #pass))), ..value });
             }
             Position::None => return self.bind(&parse_quote!(#name), &value),
         };
-        value.source = value.source.map(|source| Source { place: source.place.entry(index), ..source });
+        value.source = value.source.map(|source| Source { place: source.place.part(entry), ..source });
         self.bind(&parse_quote!(#name), &value);
     }
 
@@ -359,7 +365,7 @@ impl Lower {
         let ((result, kind), pass, item) = (self.adjoint_ahead(), self.fresh("pass"), self.fresh("item"));
         let body = self.applied_to(&Expr::Closure(closure.clone()), &[&parse_quote!(#item)]);
         let (element, mut arguments) = (self.fresh("value"), 0);
-        let (code, frame, segment) = self.in_frame(|this| {
+        let (code, mut frame, segment) = self.in_frame(|this| {
             let position = if sequence.is_some() { Position::Pass } else { Position::Counter(quote!(0)) };
             this.bind_strand(
                 Strand { name: item.clone(), sequence: sequence.clone().unwrap_or_else(Value::nothing), position },
@@ -381,7 +387,7 @@ impl Lower {
         let (name, records) = (self.fresh("value"), self.fresh("records"));
         self.emit(quote_spanned!(span=> let (#name, #records) = #runtime::Unzip::unzip(#sequence #call);));
         self.keep(&records);
-        self.step(Step::Repeat { passes: Passes::Inline(records), pass, frame: slots.clone(), body: segment });
+        self.repetition(Passes::Inline(records), pass, &mut frame, segment);
         self.pin(&kind, &if arguments == 0 { quote!(()) } else { quote!(#name) }, span);
         if arguments == 0 {
             Value::constant(name, Form::Settled, ANY_DEPTH)

@@ -5,7 +5,7 @@
 
 use super::Lower;
 use super::value::{Form, Source, Value};
-use crate::differentiable::linear::{Place, Segment, Step};
+use crate::differentiable::linear::{Part, Passes, Place, Reach, Segment, Step};
 use crate::names::runtime;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -15,6 +15,7 @@ pub struct Frame {
     head: Ident,
     slots: Ident,
     initial: Vec<TokenStream>,
+    reaches: Vec<Reach>,
     /// The statement that ends a pass, for a frame that has a trail.
     pub keep: TokenStream,
 }
@@ -186,10 +187,46 @@ impl Lower {
         code
     }
 
+    fn reached(&mut self, sequence: &Place, index: TokenStream, len: Option<TokenStream>) -> Part {
+        let is_grown = std::rc::Rc::default();
+        self.frame().reaches.push(Reach { sequence: sequence.clone(), len, is_grown: std::rc::Rc::clone(&is_grown) });
+        Part::Reached(index, is_grown)
+    }
+
+    /// The entry whose index is the number of the current loop's pass.
+    pub fn entry_of_pass(&mut self, sequence: &Place, pass: &Ident) -> Part {
+        if sequence.is_fixed() { self.reached(sequence, quote!(#pass), None) } else { Part::Entry(quote!(#pass)) }
+    }
+
+    /// The entry at an index that is `code` now, and `again` in the other sweeps.
+    pub fn entry_at(&mut self, sequence: &Place, code: &TokenStream, again: TokenStream) -> Part {
+        let is_literal = syn::parse2::<syn::LitInt>(again.clone()).is_ok();
+        let Some(outer) = self.depth().checked_sub(1).filter(|_| sequence.is_fixed() && !is_literal) else {
+            return Part::Entry(again);
+        };
+        let len = self.frames[outer].slot(quote!(0_usize));
+        self.emit(quote!(#len = ::core::cmp::Ord::max(#len, usize::wrapping_add(#code, 1));));
+        self.reached(sequence, again, Some(len))
+    }
+
+    /// The step of a loop whose frame has just been lowered.
+    pub fn repetition(&mut self, passes: Passes, pass: Ident, frame: &mut Frame, body: Segment) {
+        let mut reaches = std::mem::take(&mut frame.reaches);
+        reaches.retain(|reach| !body.can_shorten(&reach.sequence));
+        reaches.iter().for_each(|reach| reach.is_grown.set(true));
+        self.step(Step::Repeat { passes, pass, frame: frame.slots.clone(), body, reaches });
+    }
+
     /// Lowers the function's body, or a loop's.
     pub fn in_frame(&mut self, body: impl FnOnce(&mut Self) -> TokenStream) -> (TokenStream, Frame, Segment) {
         let (head, slots) = (self.fresh("head"), self.fresh("frame"));
-        self.frames.push(Frame { head: head.clone(), slots, initial: Vec::new(), keep: TokenStream::new() });
+        self.frames.push(Frame {
+            head: head.clone(),
+            slots,
+            initial: Vec::new(),
+            reaches: Vec::new(),
+            keep: TokenStream::new(),
+        });
         let (code, open) = self.enclosed(|this| this.open(Home::Variable(head)), body);
         (code, self.frames.pop().expect("it was pushed above"), open.segment)
     }

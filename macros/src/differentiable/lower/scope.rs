@@ -41,8 +41,8 @@ pub struct Binding {
     pub is_state: bool,
     /// For `let x;`, the witness that each assignment ties to its type.
     pub unpinned: Option<Ident>,
-    /// For the vector that a loop collects into, the index of the next push.
-    pub next_index: Option<Ident>,
+    /// For the vector that a loop collects into, the index of the next push, and whether room for it is reserved.
+    pub next_index: Option<(Ident, bool)>,
 }
 
 impl Binding {
