@@ -1,16 +1,16 @@
 //! One function's companion: the same arguments in, the value and its derivative out.
 
-use super::generics::{NameOpaqueTypes, generic_names, give_derivative, is_call, turbofish};
+use super::diagnostics::advice;
+use super::generics::{NameOpaqueTypes, generic_names, give_derivative, turbofish};
 use super::linear::Sweep;
 use super::lower::{self, Argument, Lowered};
 use super::options::{Method, Options};
-use super::syntax::{RenameSelf, calls_itself};
+use super::syntax::RenameSelf;
 use super::{quiet, rule};
 use crate::names::{self, local, runtime};
-use crate::signature::{self, Parameter, bounds, is_discrete, shadow};
+use crate::signature::{self, Parameter, is_discrete, shadow};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote, quote_spanned};
-use syn::ext::IdentExt;
+use quote::quote;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Block, Error, FnArg, Generics, Result, Signature, Type, Visibility, parse_quote};
@@ -183,56 +183,10 @@ impl Function {
         Ok(companions)
     }
 
-    /// That each concrete type in the signature is differentiable. Stated as a bound, a failure is reported once.
-    pub fn concrete_bounds(&self) -> Vec<TokenStream> {
-        let generics = self.context.generics().into_iter().chain([&self.signature.generics]).flat_map(generic_names);
-        let open: Vec<Ident> = generics.cloned().chain([Ident::new("Self", Span::call_site())]).collect();
-        let varying = self.parameters.iter().filter(|parameter| !parameter.is_constant);
-        let types = varying.map(|parameter| signature::referent(&parameter.ty)).chain([&self.output]);
-        let is_concrete = |ty: &&Type| {
-            matches!(ty, Type::Path(_))
-                && !signature::has_borrow(ty)
-                && !open.iter().any(|name| signature::mentions(ty, name))
-        };
-        let bound = |ty: &Type| {
-            let runtime = runtime(ty.span());
-            quote_spanned!(ty.span()=> #ty: #runtime::Differentiable)
-        };
-        types.filter(is_concrete).map(bound).collect()
-    }
-
     /// Whether it returns a count or a flag, and has no way to store a float.
     fn only_asks(&self) -> bool {
         let has_state = self.parameters.iter().any(Parameter::is_state);
         is_discrete(&self.output, &[]) && !has_state && !matches!(self.output, Type::Tuple(_))
-    }
-
-    fn probe_name(&self) -> Ident {
-        format_ident!("__probe_{}", self.written.ident.unraw())
-    }
-
-    /// A copy of the body as written, which tells the companion whether that compiles.
-    ///
-    /// Its errors are the plain function's to the letter, so the compiler shows each once. A sound `async` body is never
-    /// `Unpin`, while the type of a broken one is anything. In that case the companion's arguments get no type, which
-    /// silences what would otherwise repeat the same mistakes in other words.
-    fn probe(&self) -> TokenStream {
-        let mut signature = Signature { constness: None, abi: None, unsafety: None, ..self.written.clone() };
-        (signature.ident, signature.asyncness) = (self.probe_name(), Some(Default::default()));
-        self.context.require_sized(&mut signature);
-        let body = match (&self.context, &self.body, &self.options.method) {
-            (Context::Free | Context::Impl { .. }, Some(body), Method::Source | Method::Pointwise)
-                if !self.is_formula =>
-            {
-                // The companion has these methods in scope, so a user's own of the same name must be ambiguous here.
-                let (runtime, mut body) = (runtime(Span::mixed_site()), body.clone());
-                body.stmts.insert(0, parse_quote!(use #runtime::Real as _;));
-                quote!(#body)
-            }
-            _ => quote!({ loop {} }),
-        };
-        let quiet = quiet();
-        quote!(#[doc(hidden)] #quiet #signature #body)
     }
 
     fn derived(&self, written_body: &Block, companions: &mut Companions) -> TokenStream {
@@ -296,64 +250,10 @@ impl Function {
             (#value, <#runtime::IfHeavy<{ #is_heavy }> as #runtime::Holder>::hold(#saved))
         })
     }
-
-    fn probe_call(&self) -> TokenStream {
-        let runtime = runtime(Span::mixed_site());
-        // A function argument has another type here than in the probe, so a pointer stands in for it.
-        let generics = &self.written.generics;
-        let mut arguments = Vec::new();
-        let scope = [self.written.generics.clone()];
-        let mut types: Vec<TokenStream> = generic_names(generics).iter().map(|name| quote!(#name)).collect();
-        for (position, input) in self.written.inputs.iter().enumerate() {
-            let mut ty = self.parameters[position].ty.clone();
-            if let (FnArg::Typed(typed), true) = (input, self.is_function[position]) {
-                let own = signature::referent(&typed.ty);
-                let call = bounds(own, &scope).into_iter().find(|bound| is_call(bound)).map(|bound| &bound.arguments);
-                ty = if matches!(*typed.ty, Type::Reference(_)) {
-                    parse_quote!(&fn #call)
-                } else {
-                    parse_quote!(fn #call)
-                };
-                let named = generic_names(generics).iter().position(|name| signature::mentions(own, name));
-                named.filter(|_| matches!(own, Type::Path(_))).into_iter().for_each(|index| types[index] = quote!(_));
-            }
-            arguments.push(quote!(#runtime::gate::any::<#ty>()));
-        }
-        let name = self.probe_name();
-        match &self.context {
-            Context::Impl { of: Some(of), .. } => quote!(<Self as #of>::#name::<#(#types),*>(#(#arguments),*)),
-            _ => quote!(Self::#name::<#(#types),*>(#(#arguments),*)),
-        }
-    }
-
-    fn check_recursion(&self, body: &Block) -> Result<()> {
-        let is_free = matches!(self.context, Context::Free);
-        match calls_itself(body, &self.written.ident, is_free) {
-            Some(call) if !matches!(self.context, Context::Impl { of: Some(_), .. }) => Err(Error::new(
-                call,
-                "cannot differentiate recursion, as the record would contain itself; write a loop, or for tensor code \
-                 use `#[differentiable(tape)]`",
-            )),
-            _ => Ok(()),
-        }
-    }
-
-    /// A call `x.f()` prefers an inherent `f`, but would get this trait method's derivative. So there must be no such
-    /// method, unless this one hands over to it.
-    fn check_shadowing(&self, body: &Block) -> Option<TokenStream> {
-        let Context::Impl { of: Some(of), .. } = &self.context else { return None };
-        let (name, generics) = (&self.written.ident, generic_names(&self.written.generics));
-        let own = quote_spanned!(name.span()=> <Self as #of>::#name::<#(#generics),*>);
-        let has_opaque_types = self.signature.generics.params.len() > self.written.generics.params.len();
-        let is_checked =
-            calls_itself(body, name, false).is_none() && !has_opaque_types && !self.is_function.contains(&true);
-        let runtime = runtime(name.span());
-        is_checked.then(|| quote_spanned!(name.span()=> #runtime::is_not_shadowed(&#own, &Self::#name);))
-    }
 }
 
 impl Context {
-    fn generics(&self) -> Option<&Generics> {
+    pub fn generics(&self) -> Option<&Generics> {
         match self {
             Context::Free => None,
             Context::Impl { generics, .. } | Context::Trait { generics } => Some(generics),
@@ -361,7 +261,7 @@ impl Context {
     }
 
     /// Keeps a trait usable as `dyn`.
-    fn require_sized(&self, signature: &mut Signature) {
+    pub fn require_sized(&self, signature: &mut Signature) {
         if let Context::Trait { .. } = self {
             signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
         }
@@ -370,28 +270,4 @@ impl Context {
 
 fn argument_name(position: usize, at: Span) -> Ident {
     Ident::new(&format!("argument{position}"), Span::mixed_site().located_at(at))
-}
-
-/// For each method that is called, a companion that no type has. It lends its message to the error for a missing one.
-/// When the receiver is a reference the compiler shows the trait's name instead, so that is the advice too.
-fn advice(methods: &[Ident]) -> TokenStream {
-    let each = |method: &Ident| {
-        let [module, companion] =
-            ["advice_on", "derivative_of"].map(|start| format_ident!("{start}_{}", method.unraw()));
-        let message = format!("`{method}` has no derivative for `{{Self}}`");
-        quote! {
-            mod #module {
-                #[diagnostic::on_unimplemented(
-                    message = #message,
-                    label = "a value that has a gradient goes into this call",
-                    note = "mark its `impl` block `#[differentiable]`, give it a rule, or write `constant!(..)` around the call"
-                )]
-                pub trait MarkItsImplDifferentiableOrGiveItARuleOrMakeTheCallConstant {}
-                pub trait Companion: Sized { fn #companion(self) {} }
-                impl<T: MarkItsImplDifferentiableOrGiveItARuleOrMakeTheCallConstant> Companion for T {}
-            }
-            use #module::Companion as _;
-        }
-    };
-    methods.iter().map(each).collect()
 }

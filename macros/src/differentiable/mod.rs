@@ -1,6 +1,7 @@
 //! `#[differentiable]`: keeps an item as written, and adds a companion for each function in it.
 
 mod api;
+mod diagnostics;
 mod formula;
 mod function;
 mod generics;

@@ -153,7 +153,7 @@ impl Lower {
                 self.step(Step::Assign { target: place.part(entry), source: Some(source), span: method.span() });
             }
         }
-        match known.map(|(_, is_reserved)| super::control::push_function(is_reserved)) {
+        match known.map(|(_, is_reserved)| super::loops::push_function(is_reserved)) {
             Some(push) => self.emit(quote!(#push(&mut #items, #value);)),
             None => self.emit(quote!(#items.#method(#value);)),
         }

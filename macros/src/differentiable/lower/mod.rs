@@ -5,10 +5,12 @@
 
 mod assign;
 mod call;
+mod consume;
 mod control;
 mod expression;
 mod inert;
 mod iterate;
+mod loops;
 mod operator;
 mod pattern;
 mod record;
