@@ -85,7 +85,7 @@ pub mod __private {
     pub use crate::graph::Wanted;
     pub use crate::nn::derived::*;
     pub use crate::number::*;
-    pub use crate::tensor::operand::{again, converted, operator, type_of};
+    pub use crate::tensor::operand::{again, converted, operator, settle, type_of};
     pub use shapegrad_macros::mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant;
 
     /// The traits whose methods generated code calls, without their names.

@@ -83,6 +83,17 @@ macro_rules! lend {
 }
 lend!([T0 P0 0] T1 P1 1 T2 P2 2 T3 P3 3 T4 P4 4 T5 P5 5 T6 P6 6 T7 P7 7 T8 P8 8 T9 P9 9 T10 P10 10 T11 P11 11);
 
+/// Runs a step. One on numbers is inlined, and one on tensors is not: it would gain nothing, and a long function would
+/// take minutes to optimise.
+#[inline(always)]
+fn step<Out>(body: impl FnOnce()) {
+    #[inline(never)]
+    fn out_of_line(body: impl FnOnce()) {
+        body()
+    }
+    if const { std::mem::needs_drop::<Out>() } { out_of_line(body) } else { body() }
+}
+
 /// One step of a backward sweep. It empties `output`. `sources` are the arguments that each input depends on.
 #[inline(always)]
 pub fn pull<D: Derivative, const N: usize>(
@@ -93,18 +104,28 @@ pub fn pull<D: Derivative, const N: usize>(
     sources: [u64; N],
 ) {
     let wanted = wanted.through(sources);
-    inputs.lend(
+    step::<D::Out>(
         #[inline(always)]
-        |inputs| derivative.pull(super::take(output), inputs, wanted),
+        move || {
+            inputs.lend(
+                #[inline(always)]
+                |inputs| derivative.pull(super::take(output), inputs, wanted),
+            )
+        },
     )
 }
 
 /// One step of a tangent sweep.
 #[inline(always)]
 pub fn push<D: Derivative>(derivative: &D, output: &mut D::Out, inputs: impl Lend<D::In>) {
-    *output = inputs.lend(
+    step::<D::Out>(
         #[inline(always)]
-        |inputs| derivative.push(inputs),
+        move || {
+            *output = inputs.lend(
+                #[inline(always)]
+                |inputs| derivative.push(inputs),
+            )
+        },
     )
 }
 

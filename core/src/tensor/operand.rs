@@ -62,6 +62,23 @@ pub fn again<T: Operand>(_: &PhantomData<fn() -> T>, constant: T) -> T::Whole {
     constant.whole()
 }
 
+/// The type that a float literal takes to the right of a value with this adjoint.
+pub trait LeftOfLiteral {
+    type Literal;
+}
+
+impl LeftOfLiteral for Slot {
+    type Literal = f64;
+}
+
+impl<R: Real> LeftOfLiteral for R {
+    type Literal = R;
+}
+
+/// Gives a literal the type that it would get in the end. Left open, each would slow the checking of all that follows.
+#[inline(always)]
+pub fn settle<T: Differentiable<Adjoint: LeftOfLiteral>>(_: &T, _: &<T::Adjoint as LeftOfLiteral>::Literal) {}
+
 /// The formula `F` at what was kept of its two operands.
 pub struct Operator<'a, F, A, B> {
     left: &'a A,

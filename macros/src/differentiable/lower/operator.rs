@@ -62,6 +62,10 @@ impl Lower {
     pub fn derivative_of(&mut self, operator: &BinOp, operands: [&Value; 2]) -> ([Value; 2], TokenStream) {
         let (span, (name, reads)) = (operator.span(), formula(operator).expect("the caller checked the operator"));
         let sides = operands.map(|operand| self.evaluated(operand.clone()));
+        if syn::parse2::<syn::LitFloat>(operands[1].code.clone()).is_ok_and(|literal| literal.suffix().is_empty()) {
+            let (runtime, [left, right]) = (runtime(span), &sides);
+            self.emit(quote_spanned!(span=> #runtime::settle(&#left, &#right);));
+        }
         let [left, right] = [0, 1].map(|side| {
             let is_read = (0..2).any(|slope| sides[slope].source.is_some() && reads[slope][side]);
             self.kept(operands[side], &sides[side], is_read, span)
