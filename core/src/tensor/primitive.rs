@@ -9,7 +9,7 @@ use crate::graph::{AnyTensor, Call, Linearized, Parts, Wanted, accumulate};
 use crate::shape::Shape;
 use smallvec::SmallVec;
 
-/// One [`Call`] for each tensor of the result `R`. Each call's first inputs are the method's tensors and floats, in
+/// One `Call` for each tensor of the result `R`. Each call's first inputs are the method's tensors and floats, in
 /// the order of its arguments.
 pub trait Calls<R> {
     /// Runs each call, in order.
