@@ -1,9 +1,11 @@
 //! What the examples share: options, data files, a progress bar and plots.
 
+pub mod gpt2;
 pub mod idx;
 mod options;
 pub mod plot;
 mod progress;
+pub mod resnet;
 
 pub use options::Options;
 pub use progress::Progress;
