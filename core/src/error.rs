@@ -33,6 +33,42 @@ pub enum Error {
         /// The system's error.
         source: std::io::Error,
     },
+    /// A file is damaged, or does not hold what was asked of it.
+    #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
+    File {
+        /// The file, or `<bytes>` for one in memory.
+        path: std::path::PathBuf,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// A file's tensors are not those of a model.
+    #[error("{}: the weights do not fit the model{}", path.display(), list_faults(missing, unexpected, misfits))]
+    #[non_exhaustive]
+    Weights {
+        /// The file, or `<bytes>` for one in memory.
+        path: std::path::PathBuf,
+        /// The names that only the model has.
+        missing: Vec<String>,
+        /// The names that only the file has.
+        unexpected: Vec<String>,
+        /// For each tensor of the wrong shape, type or values, its name and what is wrong.
+        misfits: Vec<String>,
+    },
+}
+
+fn list_faults(missing: &[String], unexpected: &[String], misfits: &[String]) -> String {
+    let mut text = String::new();
+    for (label, names) in [("missing from the file", missing), ("not in the model", unexpected)] {
+        text.extend(names.iter().map(|name| format!("\n  `{}`: {label}", name.escape_debug())));
+    }
+    text.extend(misfits.iter().map(|misfit| format!("\n  {misfit}")));
+    let prefix_of = |own: &String| {
+        let prefixes = unexpected.iter().filter_map(|name| name.strip_suffix(own.as_str()));
+        prefixes.filter(|prefix| prefix.ends_with('.')).min_by_key(|prefix| prefix.len())
+    };
+    text.extend(missing.first().and_then(prefix_of).map(|prefix| format!("\n  try `strip_prefix({prefix:?})`")));
+    text
 }
 
 /// The same as `Display`, since this is what `unwrap` and a `main` that returns `Result` print.

@@ -37,6 +37,8 @@ pub mod optim;
 
 pub mod data;
 
+pub mod io;
+
 pub use adjoint::{Differentiable, Gradient, Inert};
 #[cfg(feature = "linalg")]
 pub use device::cpu::linalg::Triangle;

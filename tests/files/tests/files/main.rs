@@ -1,0 +1,3 @@
+//! Weights, arrays, tables and checkpoints, through the public API.
+
+mod weights;
