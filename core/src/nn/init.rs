@@ -1,8 +1,9 @@
 //! Giving a new model its first values.
 
 use super::{Buffer, Module, Param};
-use crate::device::{Array, Element, Float};
+use crate::device::{Array, Dims, Element, Float};
 use crate::error::ensure;
+use crate::graph::AnyTensor;
 use crate::shape::{Dim, Shape, SizeList, Sizes};
 use crate::{Result, Rng, Tensor};
 
@@ -66,12 +67,18 @@ impl Fill {
 pub struct Setup<'a> {
     sizes: SizeList,
     rng: &'a mut Rng,
+    /// Whether the values are about to be replaced, so that drawing them would be wasted.
+    is_empty: bool,
 }
 
 impl<'a> Setup<'a> {
     /// A setup with these sizes, such as `(Width(64), Heads(4))`, or `()` for none.
     pub fn new(sizes: impl Sizes, rng: &'a mut Rng) -> Self {
-        Setup { sizes: sizes.list(), rng }
+        Setup { sizes: sizes.list(), rng, is_empty: false }
+    }
+
+    pub(super) fn empty(sizes: impl Sizes, rng: &'a mut Rng) -> Self {
+        Setup { is_empty: true, ..Setup::new(sizes, rng) }
     }
 
     /// The generator.
@@ -86,8 +93,12 @@ impl<'a> Setup<'a> {
 
     /// A new tensor.
     pub fn tensor<S: Shape, E: Element>(&mut self, fill: Fill) -> Result<Tensor<S, E>> {
+        let dims: Dims = self.sizes.dims::<S>()?[..].into();
         if let Fill::Uniform(spread) | Fill::Normal(spread) = fill {
             ensure!(spread.is_finite() && spread >= 0.0, "`{fill:?}` needs a finite number that is not negative");
+            if self.is_empty && dims.checked_count().is_some() {
+                return Ok(Tensor::from_raw(AnyTensor::constant(E::DTYPE, dims, 0.0)));
+            }
         }
         let element = |_| {
             E::from_float(match fill {
@@ -98,7 +109,7 @@ impl<'a> Setup<'a> {
                 Fill::Normal(deviation) => self.rng.normal() * deviation,
             })
         };
-        Ok(Tensor::from_raw(Array::from_fn(self.sizes.dims::<S>()?[..].into(), element)?.into()))
+        Ok(Tensor::from_raw(Array::from_fn(dims, element)?.into()))
     }
 
     /// A new parameter.

@@ -34,11 +34,7 @@ pub trait Module: 'static {
     where
         Self: Init,
     {
-        match Self::init_with((), rng) {
-            Ok(model) => model,
-            Err(error @ Error::Shape(_)) => panic!("init: {error}, to `init_with`"),
-            Err(error) => panic!("init: {error}"),
-        }
+        built("init", Self::init_with((), rng))
     }
 
     /// A new model whose named axes have these sizes, such as `(Width(64), Heads(4))`.
@@ -47,6 +43,28 @@ pub trait Module: 'static {
         Self: Init,
     {
         Self::build(&mut Setup::new(sizes, rng))
+    }
+
+    /// A model to load weights into. What [`init`](Self::init) would draw at random is 0, and takes no time or memory.
+    ///
+    /// Its layers' random streams, such as dropout's, are the same in every run.
+    ///
+    /// # Panics
+    /// If it has a named axis, whose size only [`init_empty_with`](Self::init_empty_with) can give.
+    #[track_caller]
+    fn init_empty() -> Self
+    where
+        Self: Init,
+    {
+        built("init_empty", Self::init_empty_with(()))
+    }
+
+    /// [`init_empty`](Self::init_empty) for a model whose named axes have these sizes.
+    fn init_empty_with(sizes: impl Sizes) -> Result<Self>
+    where
+        Self: Init,
+    {
+        Self::build(&mut Setup::empty(sizes, &mut Rng::new(0)))
     }
 
     /// Each parameter with its name. A tied one is listed once, under its first name.
@@ -242,5 +260,15 @@ pub trait Module: 'static {
         assert!(own == given, "convert_grads: the model has {own} parameters, but there are {given} gradients");
         scatter(&mut adjoint, parts.into_iter().zip(dtypes).map(|(part, dtype)| Some(part?.detach().cast(dtype))));
         Gradient::from_adjoint(adjoint)
+    }
+}
+
+/// For the constructors that take no sizes, and panic.
+#[track_caller]
+fn built<M>(constructor: &str, model: Result<M>) -> M {
+    match model {
+        Ok(model) => model,
+        Err(error @ Error::Shape(_)) => panic!("{constructor}: {error}, to `{constructor}_with`"),
+        Err(error) => panic!("{constructor}: {error}"),
     }
 }

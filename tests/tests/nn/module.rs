@@ -218,3 +218,18 @@ parameter  shape      size
 total                 3032  3002 trainable";
     assert_eq!((model.summary().as_str(), model.parameter_count()), (expected, 3032));
 }
+
+#[test]
+fn an_empty_model_draws_nothing_and_can_still_be_trained() {
+    // Its weight would fill 4 TiB.
+    let huge = LinearOf::<Width, Hidden>::init_empty_with((Width(1 << 20), Hidden(1 << 20))).unwrap();
+    assert_eq!(huge.weight.at([(1 << 20) - 1, 7]), 0.0);
+    assert!(LinearOf::<Width, Hidden>::init_empty_with((Width(usize::MAX), Hidden(2))).is_err());
+    assert!(panic_message(LinearOf::<Width, Hidden>::init_empty).ends_with("to `init_empty_with`"));
+    assert_eq!(LayerNorm::<2>::init_empty().weight.unwrap().to_vec(), [1.0, 1.0]);
+
+    let mut layer = Linear::<2, 2>::init_empty();
+    let grads = grad(|layer| layer.forward(&Pair::new([1.0, 2.0])).select::<0>(1), &layer);
+    Sgd::new(1.0).step(&mut layer, &grads);
+    assert_eq!(layer.weight.to_vec(), [0.0, 0.0, -1.0, -2.0]);
+}
