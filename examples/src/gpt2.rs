@@ -1,7 +1,11 @@
 //! DistilGPT2, a language model of six transformer blocks. Its parts have the names and layouts of Hugging Face's files.
 
+use shapegrad::io::TensorFile;
 use shapegrad::prelude::*;
+use std::path::Path;
 
+/// The name of the pretrained weights on Hugging Face.
+pub const NAME: &str = "distilbert/distilgpt2";
 /// The number of different tokens.
 pub const VOCABULARY: usize = 50257;
 /// The most positions that the model can read.
@@ -62,6 +66,15 @@ impl<E: Float> Gpt2<E> {
 }
 
 impl<E: Float> Gpt2<E> {
+    /// The model in a weights file, in evaluation mode.
+    pub fn load(path: &Path) -> shapegrad::Result<Self> {
+        let mut model = Self::init_empty();
+        let is_causal_mask = |name: &str| name.ends_with(".attn.bias") || name.ends_with(".attn.masked_bias");
+        TensorFile::open(path)?.ignore(is_causal_mask).load_into(&mut model)?;
+        model.eval();
+        Ok(model)
+    }
+
     /// Reads the tokens that follow those in the cache, and scores the one after the last. It records no gradient.
     ///
     /// # Panics

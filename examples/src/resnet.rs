@@ -2,7 +2,10 @@
 
 use shapegrad::nn::MaxPool2d;
 use shapegrad::prelude::*;
+use std::path::Path;
 
+/// The name of the pretrained weights on Hugging Face.
+pub const NAME: &str = "timm/resnet18.a1_in1k";
 /// The height and the width of the model's input.
 pub const SIDE: usize = 224;
 
@@ -31,6 +34,16 @@ pub struct ResNet18<E: Float = f32> {
     /// The stage with maps of 7 by 7.
     pub layer4: (HalvingBlock<256, 512, E>, Block<512, E>),
     fc: Linear<512, 1000, E>,
+}
+
+impl<E: Float> ResNet18<E> {
+    /// The model in a weights file, in evaluation mode.
+    pub fn load(path: &Path) -> shapegrad::Result<Self> {
+        let mut model = Self::init_empty();
+        shapegrad::io::load_weights(path, &mut model)?;
+        model.eval();
+        Ok(model)
+    }
 }
 
 #[differentiable]
