@@ -1,7 +1,7 @@
 //! The one door. Every op runs, is recorded and is checked here.
 
 use super::tensor::Link;
-use super::{AnyTensor, Inputs, Node, Op, Parts, Recording, Rule, Wanted, level, nan, scoped};
+use super::{AnyTensor, Form, Inputs, Node, Op, Parts, Recording, Rule, Wanted, level, nan, scoped, trace};
 use crate::Result;
 use crate::device::{Array, cpu};
 use crate::few::CollectFew;
@@ -82,6 +82,24 @@ impl Call {
         self
     }
 
+    /// The same call, which a trace sees as one step of this form, whatever ops it runs.
+    #[inline]
+    pub(crate) fn described(self, form: impl FnOnce() -> Form) -> Call {
+        if trace::is_on() { self.into_step(form()) } else { self }
+    }
+
+    #[cold]
+    fn into_step(self, form: Form) -> Call {
+        let Call { body, inputs, origin } = self;
+        let definition = move |inputs: &[AnyTensor]| {
+            let origin = ENCLOSING.get().unwrap_or(origin);
+            let output = Call { body, inputs: inputs.into(), origin }.run();
+            trace::note(origin, form, inputs, output.array());
+            output
+        };
+        Call { body: Body::Composed(Box::new(definition)), inputs, origin }
+    }
+
     pub(crate) fn inputs(&self) -> &[AnyTensor] {
         &self.inputs
     }
@@ -146,10 +164,15 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
         op.expect_derivative();
     }
     let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect_few();
-    let output = match run_widened(&**op, &arrays) {
+    let mut output = match run_widened(&**op, &arrays) {
         Ok(output) => output,
         Err(error) => origin.fail(error),
     };
+    if trace::is_on() {
+        // A trace knows a value by its array, and a kernel may have returned one of its inputs.
+        output = output.view(*output.layout());
+        trace::note(origin, op.form(), inputs, &output);
+    }
     nan::watch_forward(origin, &arrays, &output);
     let is_off_tape = level::leaves_tape(inputs) && output.dtype().is_float();
     let output = AnyTensor::computed(output, is_off_tape);

@@ -5,6 +5,7 @@
 //! level records the work of an inner one, and no level can mistake another's perturbation for its own.
 
 mod call;
+mod form;
 mod level;
 mod nan;
 mod node;
@@ -12,10 +13,12 @@ mod op;
 mod recording;
 pub(crate) mod replay;
 mod tensor;
+pub(crate) mod trace;
 mod walk;
 
 pub use call::Call;
 pub(crate) use call::{Linearized, Origin, attach};
+pub(crate) use form::{Border, Causal, Form, FormulaRef, Total};
 pub use level::no_grad;
 pub(crate) use level::{Level, scoped, without_tape};
 pub use nan::detect_nan;

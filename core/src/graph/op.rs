@@ -1,6 +1,6 @@
 //! What a primitive states, and what is kept of one call to differentiate it later.
 
-use super::{AnyTensor, Origin, Recording, nan};
+use super::{AnyTensor, Form, Origin, Recording, nan};
 use crate::Result;
 use crate::device::Array;
 use crate::few::CollectFew;
@@ -84,6 +84,11 @@ pub(crate) trait Op: Send + Sync + 'static {
     /// Computes the value. Unless the op only moves elements, half floats arrive as `f32` and integers as `i64`,
     /// and a result of the first input's wide type is narrowed again.
     fn run(&self, inputs: &[&Array]) -> Result<Array>;
+
+    /// What the op computes, for a trace.
+    fn form(&self) -> Form {
+        Form::Opaque
+    }
 
     /// Tells the op, before it runs, that its derivative will be kept.
     fn expect_derivative(&self) {}

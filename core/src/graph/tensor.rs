@@ -1,6 +1,6 @@
 //! The tensor with its shape and element type erased.
 
-use super::{Level, Node};
+use super::{Level, Node, trace};
 use crate::device::{Array, DType, Dims};
 use std::sync::Arc;
 
@@ -45,7 +45,9 @@ impl From<Array> for AnyTensor {
 
 impl AnyTensor {
     /// The size of each axis.
+    #[track_caller]
     pub fn sizes(&self) -> &[usize] {
+        trace::hand_out_sizes("sizes", self.dims());
         self.dims()
     }
 
@@ -55,8 +57,11 @@ impl AnyTensor {
     }
 
     /// The number of elements.
+    #[track_caller]
     pub fn numel(&self) -> usize {
-        self.dims().count()
+        let count = self.dims().count();
+        trace::hand_out_sizes("numel", &[count]);
+        count
     }
 
     /// The same values as a constant, to every kind of derivative.
@@ -128,7 +133,9 @@ impl AnyTensor {
     }
 
     /// The values, to change or replace with no record. Other handles keep the old ones.
+    #[track_caller]
     pub(crate) fn array_mut(&mut self) -> &mut Array {
+        trace::refuse("an update", "changes a tensor in place");
         let (array, marks) = self.plain_mut();
         marks.unreached = false;
         array
@@ -154,7 +161,7 @@ impl AnyTensor {
 
     /// Whether a kernel may write to this very tensor: it is a constant that nothing else can see.
     pub(crate) fn is_writable(&self) -> bool {
-        Arc::strong_count(&self.0) == 1 && self.top_level().is_none() && self.array().is_writable()
+        Arc::strong_count(&self.0) == 1 && self.top_level().is_none() && self.array().is_writable() && !trace::is_on()
     }
 
     #[inline]

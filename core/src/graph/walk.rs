@@ -1,7 +1,7 @@
 //! The backward walk, and the sums that it makes where paths meet.
 
 use super::node::{Kind, lock};
-use super::{AnyTensor, Call, Keeps, Level, Node, Op, Parts, Rule, Saved, Wanted};
+use super::{AnyTensor, Call, Form, Keeps, Level, Node, Op, Parts, Rule, Saved, Wanted};
 use crate::Result;
 use crate::device::{Array, cpu};
 use std::collections::BTreeMap;
@@ -103,6 +103,10 @@ pub(crate) fn accumulate(sum: &mut Option<AnyTensor>, part: AnyTensor) {
 struct Accumulate;
 
 impl Op for Accumulate {
+    fn form(&self) -> Form {
+        Form::Accumulate
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let mut sum = inputs[0].clone();
         cpu::add_assign(&mut sum, inputs[1])?;

@@ -3,7 +3,7 @@
 use super::{Fill, Init, KvCache, Layer, LinearOf, Module, Param, Setup};
 use crate::device::Float;
 use crate::error::ensure;
-use crate::graph::Call;
+use crate::graph::{Call, trace};
 use crate::shape::check::enforce;
 use crate::shape::{Const, Dim, Dyn, Masks, Per, Times, splits};
 use crate::{Attend, MaskElement, Result, Tensor, constant};
@@ -157,7 +157,7 @@ impl<B: Dim, T: Dim, D: Dim, H: Dim, E: Float> Layer<Sequence<B, T, D, E>> for M
 impl<B: Dim, T: Dim, D: Dim, E: Float> Sequence<B, T, D, E> {
     #[primitive]
     fn split_heads<H: Dim>(&self, heads: H) -> Heads<B, H, T, D, E> {
-        let [batch, time, width] = self.sizes();
+        let [batch, time, width] = trace::for_ops(|| self.sizes());
         let apart = [batch, time, heads.size(), width / heads.size()];
         Call::composed("attention", [&self.raw], move |x| x[0].reshape(apart).transpose(1, 2))
     }
@@ -166,7 +166,7 @@ impl<B: Dim, T: Dim, D: Dim, E: Float> Sequence<B, T, D, E> {
 impl<B: Dim, H: Dim, T: Dim, D: Dim, E: Float> Heads<B, H, T, D, E> {
     #[primitive]
     fn join_heads(&self) -> Sequence<B, T, D, E> {
-        let [batch, heads, time, width] = self.sizes();
+        let [batch, heads, time, width] = trace::for_ops(|| self.sizes());
         Call::composed("attention", [&self.raw], move |x| x[0].transpose(1, 2).reshape([batch, time, heads * width]))
     }
 }

@@ -1,7 +1,7 @@
 //! The keys and values that attention keeps while it generates.
 
 use crate::device::{Array, Float, cpu};
-use crate::graph::{AnyTensor, Origin};
+use crate::graph::{AnyTensor, Origin, trace};
 use crate::shape::check::enforce;
 use crate::shape::{ConcatAs, Shape, grows};
 use crate::{Result, Tensor, rules};
@@ -44,7 +44,9 @@ impl<S: Shape, E: Float> KvCache<S, E> {
     }
 
     /// The number of positions held, which is the position of the next one.
+    #[track_caller]
     pub fn len(&self) -> usize {
+        trace::hand_out_sizes("len", &[self.len]);
         self.len
     }
 
@@ -86,7 +88,7 @@ fn extend(stores: &mut Option<[AnyTensor; 2]>, len: &mut usize, new: [&AnyTensor
     }
     origin.enclose(|| {
         for (store, new) in stores.iter_mut().zip(new) {
-            if [&*store, new].into_iter().any(|tensor| tensor.is_live() || tensor.is_off_tape()) {
+            if trace::is_on() || [&*store, new].into_iter().any(|tensor| tensor.is_live() || tensor.is_off_tape()) {
                 *store = rules::concat(&[&store.narrow(time, 0, *len), new], time).run();
             } else if let Err(error) = write(store, time, *len, new.array()) {
                 origin.fail(error);

@@ -2,6 +2,7 @@
 
 use super::{Fill, Init, Module, Param, Setup};
 use crate::device::Float;
+use crate::graph::trace;
 use crate::shape::{Const, Dim, Times};
 use crate::{LstmState, Result, Tensor, constant};
 use shapegrad_macros::differentiable;
@@ -44,7 +45,7 @@ impl<I: Dim, H: Dim, E: Float> LstmOf<I, H, E> {
     /// Runs a sequence from a state of zeros. It returns the hidden state after each step, and the last state.
     #[track_caller]
     pub fn forward<B: Dim, T: Dim>(&self, x: &Sequence<B, T, I, E>) -> (Sequence<B, T, H, E>, LstmState<B, H, E>) {
-        self.forward_from(x, &constant!(self.zero_state(x.dim::<0>())))
+        self.forward_from(x, &constant!(self.zero_state(trace::for_ops(|| x.dim::<0>()))))
     }
 
     /// [`forward`](Self::forward) from a given state.
@@ -107,7 +108,7 @@ impl<I: Dim, H: Dim, E: Float> GruOf<I, H, E> {
     /// Runs a sequence from a state of zeros. It returns the hidden state after each step, and the last state.
     #[track_caller]
     pub fn forward<B: Dim, T: Dim>(&self, x: &Sequence<B, T, I, E>) -> (Sequence<B, T, H, E>, Tensor<(B, H), E>) {
-        self.forward_from(x, &constant!(self.zero_state(x.dim::<0>())))
+        self.forward_from(x, &constant!(self.zero_state(trace::for_ops(|| x.dim::<0>()))))
     }
 
     /// [`forward`](Self::forward) from a given state.

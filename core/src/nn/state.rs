@@ -4,7 +4,7 @@ use super::visit::{Part, PartMut, Path, Visit, VisitMut};
 use super::{Convert, Converter, Init, Module, Setup};
 use crate::adjoint::{Differentiable, Inert, Rebuild, Rebuilder, TensorsOnly};
 use crate::device::Element;
-use crate::graph::{AnyTensor, replay};
+use crate::graph::{AnyTensor, replay, trace};
 use crate::shape::Shape;
 use crate::{Result, Rng, Tensor};
 use std::fmt;
@@ -56,7 +56,8 @@ impl<S: Shape, E: Element> Buffer<S, E> {
     pub fn set(&self, value: &Tensor<S, E>) {
         let (own, given) = (*self.cell.get().dims(), *value.raw.dims());
         assert!(own == given, "set: the buffer has shape {own:?}, but the value has shape {given:?}");
-        if !replay::is_replaying() {
+        trace::refuse("set", "changes a buffer");
+        if !replay::is_replaying() && !trace::is_on() {
             self.cell.set(&value.raw);
         }
     }

@@ -65,7 +65,7 @@ fn squared_length(tensor: &AnyTensor) -> f64 {
         lanes.iter().sum()
     }
     let wide = tensor.cast(tensor.dtype().computed_as());
-    match (wide.dtype(), wide.array()) {
+    match (wide.dtype(), wide.read("the length of a gradient")) {
         (DType::F32, array) => array.as_slice::<f32>().map_or_else(|| sum(&cpu::to_vec::<f32>(array)), sum),
         (_, array) => array.as_slice::<f64>().map_or_else(|| sum(&cpu::to_vec::<f64>(array)), sum),
     }

@@ -5,15 +5,8 @@ use super::{Fused, Over, apply, extreme, fused};
 use crate::Result;
 use crate::device::cpu::{self, Reduction};
 use crate::device::{Array, Dims};
-use crate::graph::{AnyTensor, Call, Origin, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Causal, Form, Origin, Saved, Wanted};
 use crate::number::table;
-
-/// Which corner of the scores the causal triangle's diagonal runs through.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Causal {
-    UpperLeft,
-    LowerRight,
-}
 
 /// The operands have one rank, from 2 to 4. A mask is of bools, true where a key is seen, or of floats to add.
 #[track_caller]
@@ -39,6 +32,7 @@ pub(crate) fn attention(
         panic!("attention: a mask of shape {mask:?} does not broadcast to scores of shape {scores:?}");
     }
     let op = Attention {
+        causal,
         diagonal: causal.map(|corner| if corner == Causal::UpperLeft { 0 } else { keys as isize - queries as isize }),
         scale: scale.unwrap_or(1.0 / (width.max(1) as f64).sqrt()),
         scores: [batch, heads, queries, keys].into(),
@@ -53,6 +47,7 @@ fn four_axes(dims: Dims) -> [usize; 4] {
 }
 
 struct Attention {
+    causal: Option<Causal>,
     diagonal: Option<isize>,
     scale: f64,
     scores: Dims,
@@ -78,6 +73,10 @@ impl Attention {
 }
 
 impl Fused for Attention {
+    fn form(&self) -> Form {
+        Form::Attention { causal: self.causal, scale: self.scale }
+    }
+
     fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
         let [batch, heads, queries, keys] = four_axes(self.scores);
         let [query, key, value] = [0, 1, 2].map(|index| {

@@ -6,7 +6,7 @@ use super::{Fused, Over, fused};
 use crate::Result;
 use crate::device::cpu::{self, Channel};
 use crate::device::{Array, DType};
-use crate::graph::{AnyTensor, Call, Origin, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Origin, Saved, Wanted, trace};
 
 /// Normalises each channel of `[batch, channels, ..]` by a given mean and variance.
 #[track_caller]
@@ -24,6 +24,7 @@ pub(crate) fn batch_norm_train(
     momentum: f64,
     eps: f64,
 ) -> (Call, [AnyTensor; 2]) {
+    trace::refuse("batch_norm", "is in training mode; call `eval` on the model first");
     let (parts, (batch, _, plane)) = (checked(x, running, affine, eps), x.dims().around(1));
     assert!((0.0..=1.0).contains(&momentum), "batch_norm: the momentum must be from 0 to 1, not {momentum}");
     assert!(
@@ -55,9 +56,9 @@ pub(crate) fn batch_norm_train(
 #[track_caller]
 fn checked(x: &AnyTensor, statistics: [&AnyTensor; 2], affine: Affine, eps: f64) -> AffineInputs {
     let (dims, expected) = (x.dims(), &x.dims()[1..2]);
-    for (role, found) in ["mean", "variance"].into_iter().zip(statistics.map(AnyTensor::sizes)) {
+    for (role, found) in ["mean", "variance"].into_iter().zip(statistics.map(AnyTensor::dims)) {
         assert!(
-            found == expected,
+            **found == *expected,
             "batch_norm: an input of shape {dims:?} needs a {role} of shape {expected:?}, not {found:?}"
         );
     }
@@ -97,6 +98,10 @@ impl BatchNorm {
 }
 
 impl Fused for BatchNorm {
+    fn form(&self) -> Form {
+        if self.measured.is_some() { Form::Opaque } else { Form::BatchNorm { eps: self.eps, affine: self.affine.0 } }
+    }
+
     fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
         let (x, aligned) = (&inputs[0], per_channel(inputs[0].dims()));
         let normal = if self.measured.is_some() {

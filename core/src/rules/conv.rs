@@ -5,8 +5,9 @@
 
 use super::window::{Sliding, with_rank};
 use crate::Result;
-use crate::device::{Array, Convolution, Dims, Role, cpu};
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
+use crate::device::{Array, Convolution, Dims, Role, Sweep, cpu};
+use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted, accumulate};
+use crate::shape::WindowSpec;
 
 /// `[N, C, ..]` with a weight `[O, C / groups, ..]` gives `[N, O, ..]`.
 #[track_caller]
@@ -90,6 +91,20 @@ impl Conv {
 }
 
 impl Op for Conv {
+    fn form(&self) -> Form {
+        if self.operands[1] != Role::Weight {
+            return Form::Opaque;
+        }
+        let transposed = self.result == Role::Input;
+        let window = |&Sweep { input, output, kernel, stride, padding, dilation }| {
+            let reach = output.saturating_sub(1) * stride + (kernel - 1) * dilation + 1;
+            let output_padding = if transposed { (input + 2 * padding).saturating_sub(reach) } else { 0 };
+            WindowSpec { kernel, stride, padding, dilation, ceil_mode: false, output_padding }
+        };
+        let windows = self.sizes.axes[4 - self.rank..].iter().map(window).collect();
+        Form::Conv { transposed, groups: self.sizes.groups, windows }
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let in_order = self.operands[0] < self.operands[1];
         let operands = if in_order { [inputs[0], inputs[1]] } else { [inputs[1], inputs[0]] };

@@ -4,7 +4,7 @@ use super::broadcast;
 use crate::Result;
 use crate::device::Array;
 use crate::device::cpu::{self, Comparison, Logic};
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 
 struct Discrete<K> {
     kernel: K,
@@ -48,6 +48,7 @@ pub(crate) fn discrete<'a>(
 pub(crate) fn compare(name: &'static str, comparison: Comparison, a: &AnyTensor, b: &AnyTensor) -> Call {
     let dims = broadcast(name, &[a.dims(), b.dims()]);
     discrete(name, [a, b], move |inputs| cpu::compare(comparison, dims, inputs[0], inputs[1]))
+        .described(|| Form::Compare(comparison))
 }
 
 /// Two masks that broadcast.
@@ -55,7 +56,7 @@ pub(crate) fn compare(name: &'static str, comparison: Comparison, a: &AnyTensor,
 pub(crate) fn logic(name: &'static str, logic: Logic, a: &AnyTensor, b: &AnyTensor) -> Call {
     let dims = broadcast(name, &[a.dims(), b.dims()]);
     let kernel = move |inputs: &[&Array]| cpu::logic(logic, dims, inputs[0], inputs[1]);
-    Call::new(name, Discrete { kernel, reads_as_stored: true }, [a, b])
+    Call::new(name, Discrete { kernel, reads_as_stored: true }, [a, b]).described(|| Form::Logic(logic))
 }
 
 #[track_caller]

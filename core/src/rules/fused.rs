@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::device::Array;
-use crate::graph::{AnyTensor, Call, Inputs, Keeps, Op, Parts, Recording, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Inputs, Keeps, Op, Parts, Recording, Saved, Wanted, trace};
 use smallvec::SmallVec;
 
 /// An op that has a definition and no kernel. Half floats stay `f32` from its first step to its last.
@@ -33,6 +33,10 @@ fn widened(inputs: &[AnyTensor], definition: impl FnOnce(&[AnyTensor]) -> AnyTen
 pub(crate) trait Fused: Send + Sync + 'static {
     /// Whether `run_backward` reads the output.
     const READS_OUTPUT: bool = false;
+    /// See [`Op::form`]. Of an op that has none, a trace sees the plain definition.
+    fn form(&self) -> Form {
+        Form::Opaque
+    }
     fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor;
     fn run(&self, inputs: &[&Array]) -> Result<Array>;
     /// The gradient of each wanted input.
@@ -43,8 +47,10 @@ pub(crate) type Gradients = SmallVec<[Option<Array>; 3]>;
 
 #[track_caller]
 pub(crate) fn fused<'a>(name: &'static str, op: impl Fused, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
+    let is_plain = trace::is_on() && op.form() == Form::Opaque;
     #[cfg(test)]
-    if super::oracle::PLAIN.get() {
+    let is_plain = is_plain || super::oracle::PLAIN.get();
+    if is_plain {
         return composed(name, inputs, move |inputs| op.plain(inputs));
     }
     Call::new(name, FusedOp(op), inputs)
@@ -60,6 +66,10 @@ impl<F: Fused> FusedOp<F> {
 }
 
 impl<F: Fused> Op for FusedOp<F> {
+    fn form(&self) -> Form {
+        self.0.form()
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         self.0.run(inputs)
     }
@@ -69,8 +79,9 @@ impl<F: Fused> Op for FusedOp<F> {
     }
 
     fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
-        // A kernel reads raw memory, which would drop out of any outer level's record.
-        if saved.inputs.iter().flatten().chain([&cotangent]).any(|tensor| tensor.is_live() || is_half(tensor)) {
+        // A kernel reads raw memory, which would drop out of any outer level's record, and out of a trace.
+        let needs_plain = |tensor: &AnyTensor| tensor.is_live() || is_half(tensor);
+        if trace::is_on() || saved.inputs.iter().flatten().chain([&cotangent]).any(needs_plain) {
             return self.record_plain(saved).pull([Some(cotangent)], wanted);
         }
         let gradients = self.0.run_backward(saved, cotangent.array(), wanted);

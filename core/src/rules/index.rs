@@ -4,7 +4,7 @@ use super::{Linear, discrete, linear};
 use crate::Result;
 use crate::device::cpu::{self, Comparison};
 use crate::device::{Array, DType, Dims};
-use crate::graph::{AnyTensor, Call, Saved};
+use crate::graph::{AnyTensor, Call, Form, Saved};
 
 /// The entries of an axis at `indices`, whose axes take its place.
 #[track_caller]
@@ -13,6 +13,9 @@ pub(crate) fn index_select(x: &AnyTensor, axis: usize, indices: &AnyTensor) -> C
     struct Select(usize, Dims);
     impl Linear for Select {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::IndexSelect { axis: self.0 }
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let Select(axis, dims) = *self;
             let indices = cpu::checked_indices(inputs[1], dims[axis], "index")?;
@@ -64,6 +67,9 @@ struct Gather(usize, usize);
 
 impl Linear for Gather {
     const ONLY_MOVES: bool = true;
+    fn form(&self) -> Form {
+        Form::Gather { axis: self.0 }
+    }
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         cpu::gather(inputs[0], self.0, &cpu::checked_indices(inputs[1], self.1, "index")?)
     }
@@ -76,6 +82,9 @@ impl Linear for Gather {
 struct Scatter(Gather);
 
 impl Linear for Scatter {
+    fn form(&self) -> Form {
+        Form::Scatter { axis: self.0.0 }
+    }
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let Gather(axis, size) = self.0;
         cpu::scatter_add(inputs[0], axis, &cpu::checked_indices(inputs[1], size, "index")?, size)
@@ -114,6 +123,7 @@ pub(crate) fn one_hot(indices: &AnyTensor, classes: usize) -> Call {
         rows.zip(indices.values::<i64>()).for_each(|(row, &class)| row[class as usize] = 1);
         Ok(flags)
     })
+    .described(|| Form::OneHot)
 }
 
 /// `x` with `part` in place of as many entries of an axis, from `start`.

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::device::{Array, Dims, cpu};
-use crate::graph::{AnyTensor, Call, Inputs, Keeps, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Inputs, Keeps, Op, Parts, Saved, Wanted};
 
 /// Joins tensors that agree on every other axis.
 #[track_caller]
@@ -41,6 +41,10 @@ impl Join {
 }
 
 impl Op for Join {
+    fn form(&self) -> Form {
+        Form::Join { axis: self.axis, adds_axis: self.adds_axis }
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let parts = inputs.iter().zip(&self.shapes).map(|(input, &dims)| input.reshaped(dims));
         let size = self.shapes.iter().fold(0, |size: usize, dims| size.saturating_add(dims[self.axis]));

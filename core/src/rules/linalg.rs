@@ -5,7 +5,7 @@ use crate::Result;
 use crate::device::cpu::linalg::{self, Factors, Triangle};
 use crate::device::{Array, Dims};
 use crate::error::ensure;
-use crate::graph::{AnyTensor, Call, Op, Origin, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Op, Origin, Parts, Saved, Wanted};
 use std::sync::Arc;
 
 /// The leading axes and the size of a stack of square matrices.
@@ -154,6 +154,10 @@ fn log_of_size(pivots: &[f64], _: f64) -> f64 {
 }
 
 impl Op for Determinant {
+    fn form(&self) -> Form {
+        if self.1 == Part::Value { Form::Determinant } else { Form::Opaque }
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         self.0.summarize(
             inputs[0].dtype(),
@@ -202,7 +206,7 @@ pub(crate) fn slogdet(matrix: &AnyTensor) -> Result<(Call, Call)> {
     let factors = factored(matrix, None)?;
     let signs = AnyTensor::from(factors.summarize(matrix.dtype(), sign)?);
     Ok((
-        Call::composed("slogdet", [matrix], |_| signs),
+        Call::composed("slogdet", [matrix], |_| signs).described(|| Form::Opaque),
         Call::new("slogdet", Determinant(factors, Part::LogOfSize), [matrix]),
     ))
 }

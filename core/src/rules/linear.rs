@@ -2,12 +2,16 @@
 
 use crate::Result;
 use crate::device::Array;
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 
 /// Any further inputs are constants, such as indices.
 pub(crate) trait Linear: Clone + Send + Sync + 'static {
     /// See [`Op::only_moves`].
     const ONLY_MOVES: bool = false;
+    /// See [`Op::form`].
+    fn form(&self) -> Form {
+        Form::Opaque
+    }
     fn run(&self, inputs: &[&Array]) -> Result<Array>;
     /// `saved` holds the inputs after the first.
     fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor;
@@ -25,6 +29,10 @@ pub(crate) fn linear<'a>(
 struct LinearOp<L>(L, &'static str);
 
 impl<L: Linear> Op for LinearOp<L> {
+    fn form(&self) -> Form {
+        self.0.form()
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         self.0.run(inputs)
     }

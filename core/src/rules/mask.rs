@@ -3,7 +3,7 @@
 use super::broadcast;
 use crate::Result;
 use crate::device::{Array, Dims, cpu};
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 
 /// `x` where the mask is set, and `other` elsewhere. All three broadcast.
 #[track_caller]
@@ -42,6 +42,10 @@ impl Choose {
 }
 
 impl Op for Choose {
+    fn form(&self) -> Form {
+        Form::Choose { keeps_set: self.keeps_set }
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let (then, otherwise) = if self.keeps_set { (inputs[0], inputs[2]) } else { (inputs[2], inputs[0]) };
         cpu::choose(self.dims, then, inputs[1], otherwise)

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::device::{Array, Dims, cpu};
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
+use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted, accumulate};
 
 /// NumPy's `left @ right`: leading axes broadcast, and a vector loses its axis.
 #[track_caller]
@@ -110,6 +110,10 @@ fn product(left: &AnyTensor, right: &AnyTensor, transposed: [bool; 2]) -> AnyTen
 }
 
 impl Op for Product {
+    fn form(&self) -> Form {
+        Form::Product { transposed: self.transposed }
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let Some(stacks) = &self.stacks else {
             return cpu::matrix_product([inputs[0], inputs[1]], self.transposed, inputs.get(2).copied());

@@ -35,6 +35,7 @@ mod triangle;
 mod view;
 mod window;
 
+pub(crate) use crate::graph::{Border, Causal};
 pub(crate) use attention::*;
 pub(crate) use batch_norm::*;
 pub(crate) use conv::*;

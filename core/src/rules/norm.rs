@@ -5,7 +5,7 @@ use super::{Fused, Over, composed, fused};
 use crate::Result;
 use crate::device::cpu::RowNorm;
 use crate::device::{Array, Dims};
-use crate::graph::{AnyTensor, Call, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Saved, Wanted};
 
 /// A norm's weight and bias, if it has them.
 pub(crate) type Affine<'a> = [Option<&'a AnyTensor>; 2];
@@ -76,6 +76,7 @@ pub(crate) fn rms_norm(x: &AnyTensor, axes: usize, weight: Option<&AnyTensor>, e
 fn trailing(name: &'static str, x: &AnyTensor, axes: usize, affine: Affine, norm: RowNorm) -> Call {
     let (leading, normalised) = x.dims().split_at(x.rank() - axes);
     let op = Trailing {
+        axes,
         norm,
         affine: AffineInputs::checked(name, x, affine, normalised, norm.eps),
         matrix: [leading.iter().product(), normalised.iter().product()].into(),
@@ -84,6 +85,7 @@ fn trailing(name: &'static str, x: &AnyTensor, axes: usize, affine: Affine, norm
 }
 
 struct Trailing {
+    axes: usize,
     norm: RowNorm,
     affine: AffineInputs,
     /// The input's sizes with each set of values that is normalised together as one row.
@@ -98,6 +100,10 @@ impl Trailing {
 }
 
 impl Fused for Trailing {
+    fn form(&self) -> Form {
+        Form::RowNorm { axes: self.axes, centred: self.norm.centred, eps: self.norm.eps, affine: self.affine.0 }
+    }
+
     fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
         let (rows, over) = (inputs[0].reshape(self.matrix), Over::axis(1).keeping());
         let rows = if self.norm.centred { centred(&rows, over) } else { rows };

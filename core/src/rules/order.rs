@@ -5,7 +5,7 @@ use crate::Rng;
 use crate::device::cpu::{self, Order, Reduction, Scale};
 use crate::device::{Array, DType};
 use crate::error::ensure;
-use crate::graph::{AnyTensor, Call, replay};
+use crate::graph::{AnyTensor, Call, Form, replay};
 
 fn ensure_addressable(x: &Array, axis: usize) -> crate::Result<()> {
     let dims = x.dims();
@@ -26,6 +26,7 @@ pub(crate) fn position_of(x: &AnyTensor, axis: usize, reduction: Reduction) -> C
         ensure_choice(x[0], axis)?;
         cpu::position_of(x[0], axis, largest)
     })
+    .described(|| Form::Position { axis, largest })
 }
 
 /// The positions of the first `count` elements along an axis in sorted order, as `u32`.
@@ -36,6 +37,7 @@ pub(crate) fn ranking(x: &AnyTensor, axis: usize, count: usize, order: Order) ->
         ensure_addressable(x[0], axis)?;
         cpu::ranking(x[0], axis, count, order)
     })
+    .described(|| Form::Ranking { axis, descending: order == Order::Descending })
 }
 
 /// The elements at the positions that `find` gives, and those positions, which may lack the axis.

@@ -2,7 +2,7 @@
 
 use super::{concat, index_select};
 use crate::device::Array;
-use crate::graph::{AnyTensor, Call, Origin};
+use crate::graph::{AnyTensor, Border, Call, Form, Origin};
 
 /// How many entries go before and after those of an axis.
 #[derive(Clone, Copy)]
@@ -19,14 +19,6 @@ pub(crate) fn pad(x: &AnyTensor, Margins { axis, before, after }: Margins, value
     Call::composed("pad", [x], move |x| {
         concat(&[&value.expand(dims.with(axis, before)), &x[0], &value.expand(dims.with(axis, after))], axis).run()
     })
-}
-
-/// Where the entries of a margin come from.
-#[derive(Clone, Copy)]
-pub(crate) enum Border {
-    Reflect,
-    Replicate,
-    Circular,
 }
 
 /// Fills the margins with entries of the axis itself.
@@ -48,12 +40,13 @@ pub(crate) fn pad_from(x: &AnyTensor, Margins { axis, before, after }: Margins, 
         Border::Replicate => i.saturating_sub(before).min(size - 1),
         Border::Circular => (i + size - before) % size,
     })
+    .described(|| Form::Border { axis, before: before as isize, border })
 }
 
 #[track_caller]
 pub(crate) fn flip(x: &AnyTensor, axis: usize) -> Call {
     let size = x.dims()[axis];
-    rearranged("flip", x, axis, size, |i| size - 1 - i)
+    rearranged("flip", x, axis, size, |i| size - 1 - i).described(|| Form::Flip { axis })
 }
 
 /// Moves each entry `shift` places on, and those that fall off the end to the start.
@@ -61,6 +54,7 @@ pub(crate) fn flip(x: &AnyTensor, axis: usize) -> Call {
 pub(crate) fn roll(x: &AnyTensor, axis: usize, shift: isize) -> Call {
     let size = x.dims()[axis];
     rearranged("roll", x, axis, size, |i| (i + size - shift.rem_euclid(size as isize) as usize) % size)
+        .described(|| Form::Roll { axis, shift })
 }
 
 /// An axis of `len` entries, of which entry `i` is entry `source(i)` of `x`.

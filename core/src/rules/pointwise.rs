@@ -3,7 +3,7 @@
 use crate::Result;
 use crate::device::{Array, DType, Dims, cpu};
 use crate::few::CollectFew;
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted, accumulate};
+use crate::graph::{AnyTensor, Call, Form, FormulaRef, Keeps, Op, Parts, Saved, Wanted, accumulate, trace};
 use crate::number::{Formula, Pointwise, Step, table};
 use smallvec::SmallVec;
 use std::sync::OnceLock;
@@ -108,6 +108,10 @@ impl Mapped {
 }
 
 impl Op for Mapped {
+    fn form(&self) -> Form {
+        Form::Pointwise(FormulaRef(self.formula))
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         if !inputs[0].dtype().is_float() {
             return cpu::integer_arithmetic(self.formula.name, self.dims, inputs);
@@ -138,7 +142,7 @@ impl Op for Mapped {
         let program = &*self.formula.slopes;
         let outer_level =
             saved.inputs.iter().chain([&saved.output]).flatten().chain([&cotangent]).any(AnyTensor::is_live);
-        let has_kernel = !outer_level && matches!(cotangent.dtype(), DType::F32 | DType::F64);
+        let has_kernel = !outer_level && !trace::is_on() && matches!(cotangent.dtype(), DType::F32 | DType::F64);
         if let Some(slope) = self.slope.get().and_then(OnceLock::get).filter(|_| has_kernel) {
             return wanted.each(1, |_| apply(table::Chain, [&cotangent, &slope.clone().into()]));
         }

@@ -4,7 +4,7 @@ use super::window::{Sliding, with_rank};
 use super::{Linear, linear};
 use crate::Result;
 use crate::device::{Array, Dims, Resampling, Sweep, Windows, cpu};
-use crate::graph::{AnyTensor, Call, Keeps, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 use std::sync::OnceLock;
 
 /// How [`Tensor::interpolate`](crate::Tensor::interpolate) fills in values.
@@ -23,17 +23,20 @@ pub enum Interpolation {
 #[track_caller]
 pub(crate) fn max_pool(sliding: Sliding, x: &AnyTensor) -> Call {
     MaxPool::call(sliding.name, x, sliding.over(x.dims()).map(Windows::Sliding))
+        .described(|| Form::MaxPool(sliding.windows.to_vec()))
 }
 
 #[track_caller]
 pub(crate) fn avg_pool(sliding: Sliding, x: &AnyTensor, count_padding: bool) -> Call {
     let average = |sweep: Sweep| Resampling::Average { windows: Windows::Sliding(sweep), count_padding };
     Resample::call(sliding.name, x, sliding.over(x.dims()).map(average))
+        .described(|| Form::AveragePool { windows: sliding.windows.to_vec(), count_padding })
 }
 
 #[track_caller]
 pub(crate) fn adaptive_max_pool(name: &'static str, x: &AnyTensor, sizes: &[usize]) -> Call {
     MaxPool::call(name, x, resized(name, x, sizes).map(|[input, output]| Windows::Adaptive { input, output }))
+        .described(|| Form::AdaptivePool { largest: true })
 }
 
 #[track_caller]
@@ -42,7 +45,7 @@ pub(crate) fn adaptive_avg_pool(name: &'static str, x: &AnyTensor, sizes: &[usiz
         windows: Windows::Adaptive { input, output },
         count_padding: false,
     };
-    Resample::call(name, x, resized(name, x, sizes).map(average))
+    Resample::call(name, x, resized(name, x, sizes).map(average)).described(|| Form::AdaptivePool { largest: false })
 }
 
 #[track_caller]
@@ -52,7 +55,10 @@ pub(crate) fn interpolate(name: &'static str, x: &AnyTensor, sizes: &[usize], mo
         Interpolation::Bilinear => Resampling::Linear { input, output, align_corners: false },
         Interpolation::BilinearAlignCorners => Resampling::Linear { input, output, align_corners: true },
     };
-    Resample::call(name, x, resized(name, x, sizes).map(axis))
+    Resample::call(name, x, resized(name, x, sizes).map(axis)).described(|| Form::Interpolate {
+        linear: mode != Interpolation::Nearest,
+        align_corners: mode == Interpolation::BilinearAlignCorners,
+    })
 }
 
 /// The rows and the columns, before and after.

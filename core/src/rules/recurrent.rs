@@ -1,7 +1,7 @@
 //! One layer of an LSTM or a GRU over `[batch, time, features]`, with PyTorch's gates.
 
 use super::{affine, composed, concat};
-use crate::graph::{AnyTensor, Call};
+use crate::graph::{AnyTensor, Call, Form};
 
 /// The hidden state after each step, followed along the time axis by each part of the last state.
 ///
@@ -11,11 +11,11 @@ use crate::graph::{AnyTensor, Call};
 pub(crate) fn recurrent(x: &AnyTensor, state: &[&AnyTensor], weights: [&AnyTensor; 4]) -> Call {
     let (name, step): (_, Step) = if state.len() == 2 { ("lstm", lstm_step) } else { ("gru", gru_step) };
     let (dims, width, hidden) = (*x.dims(), weights[0].dims()[1], weights[1].dims()[1]);
-    let (rows, found) = (hidden.saturating_mul(state.len() + 2), weights.map(AnyTensor::sizes));
+    let (rows, found) = (hidden.saturating_mul(state.len() + 2), weights.map(|weight| &weight.dims()[..]));
     let expected: [&[usize]; 4] = [&[rows, width], &[rows, hidden], &[rows], &[rows]];
     assert!(found == expected, "{name}: the weights and biases have shapes {found:?}, not {expected:?}");
     assert!(dims[2] == width, "{name}: the layer takes {width} features, but the input has shape {dims:?}");
-    for found in state.iter().map(|part| part.sizes()) {
+    for found in state.iter().map(|part| &part.dims()[..]) {
         let expected = [dims[0], hidden];
         assert!(
             found == expected,
@@ -33,6 +33,7 @@ pub(crate) fn recurrent(x: &AnyTensor, state: &[&AnyTensor], weights: [&AnyTenso
         }
         concat(&outputs.iter().chain(&state).collect::<Vec<_>>(), 1).run()
     })
+    .described(|| Form::Recurrent { has_cell: state.len() == 2 })
 }
 
 /// Updates the state from the gates' shares of the input and of the hidden state.

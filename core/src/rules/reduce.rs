@@ -5,7 +5,7 @@ use crate::Result;
 use crate::device::cpu::{self, Order, Reduction};
 use crate::device::{Array, DType, Dims, MAX_RANK};
 use crate::error::ensure;
-use crate::graph::{AnyTensor, Call, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Op, Parts, Saved, Total, Wanted};
 use crate::number::table;
 
 /// The axes that a reduction takes, in ascending order, and whether they stay with size 1.
@@ -31,6 +31,10 @@ impl Over {
 
     pub fn keeping(self) -> Over {
         Over { keepdim: true, ..self }
+    }
+
+    pub fn form(self, total: Total) -> Form {
+        Form::Reduce { total, axes: self.axes, keepdim: self.keepdim }
     }
 
     /// The sizes of the result.
@@ -67,6 +71,10 @@ impl Sum {
 }
 
 impl Linear for Sum {
+    fn form(&self) -> Form {
+        self.over.form(Total::Sum)
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         cpu::ensure_fits(
             cpu::reduce(inputs[0], &self.over.axes, Reduction::Sum)?.into_reshaped(self.result)?,
@@ -90,6 +98,9 @@ pub(crate) fn mean(x: &AnyTensor, over: Over) -> Call {
     #[derive(Clone)]
     struct Mean(Sum);
     impl Linear for Mean {
+        fn form(&self) -> Form {
+            self.0.over.form(Total::Mean)
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let total = AnyTensor::from(self.0.run(inputs)?);
             Ok((total / self.0.over.count(&self.0.dims) as f64).array().clone())
@@ -107,6 +118,9 @@ pub(crate) fn mean(x: &AnyTensor, over: Over) -> Call {
 pub(crate) fn extreme(x: &AnyTensor, over: Over, reduction: Reduction) -> Call {
     struct Extreme(Over, Reduction);
     impl Op for Extreme {
+        fn form(&self) -> Form {
+            self.0.form(if self.1 == Reduction::Max { Total::Max } else { Total::Min })
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let dims = inputs[0].dims();
             ensure!(self.0.count(dims) > 0, "shape {dims:?} has no elements along axes {:?}", self.0.axes);
@@ -131,6 +145,9 @@ pub(crate) fn cumsum(x: &AnyTensor, axis: usize) -> Call {
     #[derive(Clone)]
     struct Cumsum(usize, Order, DType);
     impl Linear for Cumsum {
+        fn form(&self) -> Form {
+            Form::Cumsum { axis: self.0, reverse: self.1 == Order::Descending }
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             cpu::ensure_fits(cpu::cumsum(inputs[0], self.0, self.1)?, self.2)
         }

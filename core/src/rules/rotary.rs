@@ -4,7 +4,7 @@ use super::{Linear, linear};
 use crate::Result;
 use crate::device::Array;
 use crate::device::cpu::Rotation;
-use crate::graph::{AnyTensor, Call, Saved};
+use crate::graph::{AnyTensor, Call, Form, Saved};
 
 #[track_caller]
 pub(crate) fn rotary(x: &AnyTensor, rotation: Rotation) -> Call {
@@ -18,6 +18,11 @@ pub(crate) fn rotary(x: &AnyTensor, rotation: Rotation) -> Call {
 }
 
 impl Linear for Rotation {
+    fn form(&self) -> Form {
+        let Rotation { interleaved, base, first_position, direction } = *self;
+        Form::Rotary { interleaved, base, first_position: first_position as isize, direction }
+    }
+
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         self.turn(inputs[0])
     }

@@ -5,7 +5,7 @@ use super::{Fused, Over, extreme, fused};
 use crate::Result;
 use crate::device::cpu::{self, Reduction, Scale};
 use crate::device::{Array, Dims};
-use crate::graph::{AnyTensor, Call, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Saved, Wanted};
 
 #[track_caller]
 pub(crate) fn softmax(x: &AnyTensor, axis: usize) -> Call {
@@ -34,9 +34,14 @@ impl Softmax {
 impl Fused for Softmax {
     const READS_OUTPUT: bool = true;
 
+    fn form(&self) -> Form {
+        Form::Softmax { axis: self.axis, logarithm: self.scale == Scale::Logarithm }
+    }
+
     fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
         let (x, over) = (&inputs[0], Over::axis(self.axis).keeping());
-        let shifted = if x.numel() == 0 { x.clone() } else { x - extreme(&x.detach(), over, Reduction::Max).run() };
+        let shifted =
+            if x.dims().count() == 0 { x.clone() } else { x - extreme(&x.detach(), over, Reduction::Max).run() };
         let weights = shifted.exp();
         match self.scale {
             Scale::Probability => &weights / weights.sum(over),

@@ -3,7 +3,7 @@
 use super::{Over, compare, composed, extreme};
 use crate::device::DType;
 use crate::device::cpu::{Comparison, Reduction};
-use crate::graph::{AnyTensor, Call};
+use crate::graph::{AnyTensor, Call, Total};
 
 /// Multiplies halves of each axis until one entry is left. With no division, zeros are right to every order.
 #[track_caller]
@@ -23,6 +23,7 @@ pub(crate) fn prod(x: &AnyTensor, over: Over) -> Call {
     composed("prod", [x], move |x| {
         over.axes.iter().copied().fold(x[0].clone(), along).reshape(over.result(x[0].dims()))
     })
+    .described(|| over.form(Total::Product))
 }
 
 /// Squares the distances from the mean, so a large mean costs no digits.

@@ -2,18 +2,18 @@
 
 use super::{Span, choose, slice, unslice};
 use crate::device::Array;
-use crate::graph::{AnyTensor, Call, Origin};
+use crate::graph::{AnyTensor, Call, Form, Origin};
 
 /// Zeroes what lies above a diagonal. Diagonal 0 is the main one, and positive ones lie above it.
 #[track_caller]
 pub(crate) fn tril(x: &AnyTensor, diagonal: isize) -> Call {
-    band("tril", x, move |offset| offset <= diagonal)
+    band("tril", x, move |offset| offset <= diagonal).described(|| Form::Band { upper: false, diagonal })
 }
 
 /// Zeroes what lies below a diagonal.
 #[track_caller]
 pub(crate) fn triu(x: &AnyTensor, diagonal: isize) -> Call {
-    band("triu", x, move |offset| offset >= diagonal)
+    band("triu", x, move |offset| offset >= diagonal).described(|| Form::Band { upper: true, diagonal })
 }
 
 #[track_caller]

@@ -4,7 +4,7 @@ use super::{Linear, linear};
 use crate::Result;
 use crate::device::{Array, DType, Dims, Patch, cpu};
 use crate::error::ensure;
-use crate::graph::{AnyTensor, Call, Saved};
+use crate::graph::{AnyTensor, Call, Form, Saved, trace};
 
 /// The same elements in the same order, under other sizes.
 #[track_caller]
@@ -13,6 +13,9 @@ pub(crate) fn reshape(x: &AnyTensor, dims: Dims) -> Call {
     struct Reshape(Dims, Dims);
     impl Linear for Reshape {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::Reshape
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let Reshape(from, to) = self;
             ensure!(to.checked_count() == Some(from.count()), "cannot reshape {from:?} to {to:?}");
@@ -32,6 +35,9 @@ pub(crate) fn permute(x: &AnyTensor, axes: Dims) -> Call {
     struct Permute(Dims);
     impl Linear for Permute {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::Permute(self.0)
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             Ok(inputs[0].view(inputs[0].layout().permuted(&self.0)))
         }
@@ -58,6 +64,9 @@ pub(crate) fn expand(x: &AnyTensor, dims: Dims) -> Call {
     struct Expand(Dims, Dims);
     impl Linear for Expand {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::Expand
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let Expand(from, to) = self;
             ensure!(Dims::broadcast(from, to) == Some(*to), "cannot expand {from:?} to {to:?}");
@@ -105,6 +114,9 @@ pub(crate) fn slice(x: &AnyTensor, span: Span) -> Call {
     struct Slice(Span, usize);
     impl Linear for Slice {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::Slice { axis: self.0.axis, start: self.0.start as isize, step: self.0.step }
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let Span { axis, start, len, step } = self.0;
             self.0.check(inputs[0].dims())?;
@@ -124,6 +136,9 @@ pub(crate) fn unslice(x: &AnyTensor, span: Span, size: usize) -> Call {
     struct Unslice(Span, usize);
     impl Linear for Unslice {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::Unslice { axis: self.0.axis, start: self.0.start as isize, step: self.0.step }
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let (Span { axis, start, step, .. }, part) = (self.0, inputs[0].clone());
             Array::zeros_around(Patch { dims: part.dims().with(axis, self.1), part, axis, start, step })
@@ -142,6 +157,9 @@ pub(crate) fn contiguous(x: &AnyTensor) -> Call {
     struct Contiguous;
     impl Linear for Contiguous {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::Identity
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             inputs[0].contiguous()
         }
@@ -158,6 +176,9 @@ pub(crate) fn cast(x: &AnyTensor, dtype: DType) -> Call {
     struct Cast(DType, DType);
     impl Linear for Cast {
         const ONLY_MOVES: bool = true;
+        fn form(&self) -> Form {
+            Form::Cast
+        }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             cpu::cast(inputs[0], self.1)
         }
@@ -168,17 +189,17 @@ pub(crate) fn cast(x: &AnyTensor, dtype: DType) -> Call {
     linear("cast", Cast(x.dtype(), dtype), [x])
 }
 
-/// The forms that rules use. Each skips an op that would change nothing.
+/// The forms that rules use. Each skips an op that would change nothing, unless a trace must hold for other sizes too.
 impl AnyTensor {
     #[track_caller]
     pub(crate) fn reshape(&self, dims: impl Into<Dims>) -> AnyTensor {
         let dims = dims.into();
-        if dims == *self.dims() { self.clone() } else { reshape(self, dims).run() }
+        if dims == *self.dims() && !trace::is_on() { self.clone() } else { reshape(self, dims).run() }
     }
 
     #[track_caller]
     pub(crate) fn expand(&self, dims: Dims) -> AnyTensor {
-        if dims == *self.dims() { self.clone() } else { expand(self, dims).run() }
+        if dims == *self.dims() && !trace::is_on() { self.clone() } else { expand(self, dims).run() }
     }
 
     #[track_caller]

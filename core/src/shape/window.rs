@@ -33,7 +33,7 @@ impl<const K: usize, const S: usize, const P: usize, const D: usize> Window<K, S
 }
 
 /// A window type as data.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct WindowSpec {
     pub(crate) kernel: usize,
     pub(crate) stride: usize,

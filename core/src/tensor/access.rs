@@ -9,13 +9,15 @@ use std::borrow::Cow;
 
 impl<S: Shape, E: Element> Tensor<S, E> {
     /// The size of each axis.
+    #[track_caller]
     pub fn sizes(&self) -> S::Index {
         let mut sizes = S::Index::default();
-        sizes.as_mut().copy_from_slice(self.raw.dims());
+        sizes.as_mut().copy_from_slice(self.raw.sizes());
         sizes
     }
 
     /// The number of elements.
+    #[track_caller]
     pub fn numel(&self) -> usize {
         self.raw.numel()
     }
@@ -26,19 +28,23 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     }
 
     /// The elements in row-major order.
+    #[track_caller]
     pub fn to_vec(&self) -> Vec<E> {
-        cpu::to_vec(self.raw.array())
+        cpu::to_vec(self.raw.read("to_vec"))
     }
 
     /// The elements in row-major order: borrowed if they lie that way, and copied if this is a strided view.
+    #[track_caller]
     pub fn as_slice(&self) -> Cow<'_, [E]> {
-        self.raw.array().as_slice().map_or_else(|| self.to_vec().into(), |bits| E::borrow_bits(bits).into())
+        self.raw.read("as_slice").as_slice().map_or_else(|| self.to_vec().into(), |bits| E::borrow_bits(bits).into())
     }
 
     /// The element at an index, such as `[2, 0]`, or `None` if it is out of range.
+    #[track_caller]
     pub fn get(&self, index: S::Index) -> Option<E> {
-        let inside = index.as_ref().iter().zip(self.raw.sizes()).all(|(i, size)| i < size);
-        inside.then(|| self.raw.array().element(index.as_ref()))
+        let array = self.raw.read("get");
+        let inside = index.as_ref().iter().zip(array.dims().iter()).all(|(i, size)| i < size);
+        inside.then(|| array.element(index.as_ref()))
     }
 
     /// The element at an index, such as `[2, 0]`.
@@ -47,6 +53,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     /// If the index is out of range.
     #[track_caller]
     pub fn at(&self, index: S::Index) -> E {
+        self.raw.read("at");
         match self.get(index) {
             Some(element) => element,
             None => panic!("at: index {index:?} is out of range for shape {:?}", self.raw.dims()),
@@ -62,14 +69,16 @@ impl<S: Shape, E: Element> Tensor<S, E> {
 
 impl<E: Element> Tensor<(), E> {
     /// The one element.
+    #[track_caller]
     pub fn item(&self) -> E {
-        self.raw.array().element(&[])
+        self.raw.read("item").element(&[])
     }
 }
 
 /// Equal sizes and equal elements.
 impl<S: Shape, E: Element> PartialEq for Tensor<S, E> {
+    #[track_caller]
     fn eq(&self, other: &Self) -> bool {
-        self.raw.dims() == other.raw.dims() && self.as_slice() == other.as_slice()
+        self.raw.read("==").dims() == other.raw.dims() && self.as_slice() == other.as_slice()
     }
 }

@@ -113,7 +113,7 @@ fn tracking(tensor: &AnyTensor) -> Option<String> {
 
 impl fmt::Display for AnyTensor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (array, precision) = (self.array(), formatter.precision());
+        let (array, precision) = (self.read("printing"), formatter.precision());
         if self.rank() > 0 {
             return formatter.write_str(&elements(array, "", "", LINE_WIDTH, precision));
         }
@@ -130,7 +130,7 @@ impl fmt::Display for AnyTensor {
 impl fmt::Debug for AnyTensor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const PREFIX: &str = "tensor(";
-        let text = elements(self.array(), PREFIX, ",", LINE_WIDTH - ")".len(), formatter.precision());
+        let text = elements(self.read("printing"), PREFIX, ",", LINE_WIDTH - ")".len(), formatter.precision());
         let hides_sizes = self.numel() > MOST_IN_FULL || (self.numel() == 0 && self.rank() > 1);
         let sizes = hides_sizes.then(|| format!("shape={:?}", self.dims()));
         let notes = [sizes, Some(format!("dtype={}", self.dtype())), tracking(self)];

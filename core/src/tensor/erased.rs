@@ -17,6 +17,6 @@ impl AnyTensor {
     /// The elements in row-major order, converted to `E` as `as` does.
     #[track_caller]
     pub fn to_vec<E: Element>(&self) -> Vec<E> {
-        cpu::to_vec(self.detach().cast(E::DTYPE).array())
+        cpu::to_vec(self.detach().cast(E::DTYPE).read("to_vec"))
     }
 }

@@ -103,7 +103,9 @@ impl Steps {
 
 /// A gradient that a tensor op made for a plain float.
 pub(crate) fn as_number(gradient: &AnyTensor) -> f64 {
-    cpu::cast(gradient.array(), DType::F64).as_ref().map_or(f64::NAN, |number: &Array| number.element(&[]))
+    cpu::cast(gradient.read("the gradient of a plain float"), DType::F64)
+        .as_ref()
+        .map_or(f64::NAN, |number: &Array| number.element(&[]))
 }
 
 /// The derivative of a method of [`Tensor`]. It is one pointer, which keeps the code that unwinds past it short.

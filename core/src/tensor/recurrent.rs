@@ -1,7 +1,9 @@
 //! Recurrent networks as functions of their weights.
 
 use super::Tensor;
+use crate::constant;
 use crate::device::Float;
+use crate::graph::trace;
 use crate::rules;
 use crate::shape::{Const, Dim, Dyn, Times};
 use shapegrad_macros::{differentiable, primitive};
@@ -28,8 +30,8 @@ impl<B: Dim, T: Dim, I: Dim, E: Float> Tensor<(B, T, I), E> {
         bias_hh: &Tensor<(Gates<4, H>,), E>,
     ) -> (Tensor<(B, T, H), E>, LstmState<B, H, E>) {
         let all = self.unrolled(&state.0, Some(&state.1), weight_ih, weight_hh, bias_ih, bias_hh);
-        let time = self.size::<1>();
-        (all.narrow_with::<1, T>(0, self.dim::<1>()), (all.select::<1>(time), all.select::<1>(time + 1)))
+        let time = constant!(trace::for_ops(|| self.dim::<1>()));
+        (all.narrow_with::<1, T>(0, time), (all.select::<1>(time.size()), all.select::<1>(time.size() + 1)))
     }
 
     /// One GRU layer over `[batch, time, features]`. It returns the hidden state after each step, and the last one.
@@ -45,7 +47,8 @@ impl<B: Dim, T: Dim, I: Dim, E: Float> Tensor<(B, T, I), E> {
         bias_hh: &Tensor<(Gates<3, H>,), E>,
     ) -> (Tensor<(B, T, H), E>, Matrix<B, H, E>) {
         let all = self.unrolled(state, None, weight_ih, weight_hh, bias_ih, bias_hh);
-        (all.narrow_with::<1, T>(0, self.dim::<1>()), all.select::<1>(self.size::<1>()))
+        let time = constant!(trace::for_ops(|| self.dim::<1>()));
+        (all.narrow_with::<1, T>(0, time), all.select::<1>(time.size()))
     }
 }
 

@@ -56,6 +56,6 @@ impl<M: Dim, E: Numeric> Tensor<(M,), E> {
     /// The product of each element with each of another vector's: `[M]` and `[N]` give `[M, N]`.
     #[primitive]
     pub fn outer<N: Dim>(&self, other: &Tensor<(N,), E>) -> Tensor<(M, N), E> {
-        Call::composed("outer", [&self.raw, &other.raw], |x| x[0].reshape([x[0].numel(), 1]) * &x[1])
+        Call::composed("outer", [&self.raw, &other.raw], |x| x[0].reshape([x[0].dims().count(), 1]) * &x[1])
     }
 }

@@ -4,7 +4,7 @@ use super::Tensor;
 use super::create::or_fail;
 use crate::Result;
 use crate::device::{Dims, Element};
-use crate::graph::{AnyTensor, Call, Origin};
+use crate::graph::{AnyTensor, Call, Origin, trace};
 use crate::rules;
 use crate::shape::{
     At, Axis, Dim, Expand, Flatten, Insert, One, Permute, Shape, ShapeError, SizeList, Sizes, Squeeze, Transpose, check,
@@ -13,18 +13,22 @@ use shapegrad_macros::primitive;
 
 impl<S: Shape, E: Element> Tensor<S, E> {
     /// Axis `A` as a value, such as `Batch(32)`, for the functions that take sizes.
+    #[track_caller]
     pub fn dim<const A: isize>(&self) -> S::Size
     where
         S: Axis<A>,
     {
+        trace::hand_out_sizes("dim", &self.raw.dims()[S::INDEX..][..1]);
         Dim::from_size(self.raw.dims()[S::INDEX])
     }
 
     /// The size of axis `A`.
+    #[track_caller]
     pub fn size<const A: isize>(&self) -> usize
     where
         S: Axis<A>,
     {
+        trace::hand_out_sizes("size", &self.raw.dims()[S::INDEX..][..1]);
         self.raw.dims()[S::INDEX]
     }
 
@@ -50,7 +54,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
 
     #[track_caller]
     fn reshaped<T: Shape>(&self, given: SizeList) -> Call {
-        let attempt = |own| given.clone().or(own).dims_holding::<T>(self.numel());
+        let attempt = |own| given.clone().or(own).dims_holding::<T>(self.raw.dims().count());
         // A `Dyn` keeps its size if it can, and is otherwise a new axis.
         match attempt(self.size_list()).or_else(|_| attempt(self.size_list().named_only())) {
             Ok(dims) => rules::reshape(&self.raw, dims.as_slice().into()),

@@ -135,7 +135,7 @@ fn check_modes(function: Map, point: &[AnyTensor], pull: Map, push: Map, context
 }
 
 fn values(tensor: &AnyTensor) -> Vec<f64> {
-    cpu::to_vec(tensor.detach().cast(DType::F64).array())
+    cpu::to_vec(tensor.detach().cast(DType::F64).read("gradcheck"))
 }
 
 fn number(value: f64) -> AnyTensor {

@@ -7,7 +7,7 @@ use crate::{Error, Result};
 use bytemuck::Pod;
 
 /// Only `Unequal` holds for a NaN.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Comparison {
     Equal,
     Unequal,
@@ -17,7 +17,7 @@ pub(crate) enum Comparison {
     AtLeast,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Logic {
     And,
     Or,
