@@ -28,6 +28,13 @@ pub(crate) struct Program {
     pub reads: Vec<Keeps>,
 }
 
+/// The value of a formula as table ops on its inputs, and the line that holds it.
+pub(crate) fn definition<F: Formula<N>, const N: usize>() -> (Vec<Step>, usize) {
+    STEPS.take();
+    let value = F::unfolded(std::array::from_fn(|input| Expr::write(Step::Input(input))));
+    (STEPS.take(), value.0)
+}
+
 thread_local! {
     static STEPS: RefCell<Vec<Step>> = const { RefCell::new(Vec::new()) };
 }

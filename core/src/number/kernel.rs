@@ -1,7 +1,8 @@
 //! A formula compiled to vectorised loops.
 
+use super::expr::definition;
 use super::machine::Lanes;
-use super::{Builtins, Formula, Program, Real};
+use super::{Builtins, Formula, Program, Real, Step};
 use crate::device::cpu::math::Lane;
 use crate::device::cpu::simd::{self, Vectorized};
 use crate::device::{Array, DType, Dims, cpu};
@@ -14,6 +15,8 @@ type Loop<T> = fn(&[&[T]], &mut [&mut [T]]);
 pub struct Pointwise {
     pub(crate) name: &'static str,
     pub(crate) slopes: LazyLock<Program>,
+    #[cfg_attr(not(feature = "onnx"), allow(dead_code))]
+    pub(crate) definition: fn() -> (Vec<Step>, usize),
     cost: usize,
     value: (Loop<f32>, Loop<f64>),
     value_and_slope: Option<(Loop<f32>, Loop<f64>)>,
@@ -27,6 +30,7 @@ impl Pointwise {
             name,
             cost,
             slopes: LazyLock::new(Program::of_slopes::<F, N>),
+            definition: definition::<F, N>,
             value: (value::<F, _, N>, value::<F, _, N>),
             value_and_slope: None,
             gradients: (gradients::<F, _, N>, gradients::<F, _, N>),
@@ -42,6 +46,7 @@ impl Pointwise {
             name,
             cost,
             slopes: LazyLock::new(Program::of_slopes::<F, N>),
+            definition: definition::<F, N>,
             value: (kernel::<F, _, N, VALUE>, kernel::<F, _, N, VALUE>),
             value_and_slope: match N == 1 && cost >= WORTH_KEEPING {
                 true => Some((kernel::<F, _, N, VALUE_AND_SLOPE>, kernel::<F, _, N, VALUE_AND_SLOPE>)),

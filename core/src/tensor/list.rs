@@ -6,7 +6,7 @@ use super::join::Part;
 use super::view::ensure_fits;
 use crate::adjoint::Differentiable;
 use crate::device::Element;
-use crate::graph::{AnyTensor, Call, Origin};
+use crate::graph::{AnyTensor, Call, Origin, trace};
 use crate::rules::{self, Span};
 use crate::shape::{Axis, Const, Dim, Dyn, Insert, Shape, check};
 use shapegrad_macros::primitive;
@@ -19,6 +19,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         S: Axis<A>,
     {
         let (axis, dims) = (S::INDEX, *self.raw.dims());
+        trace::hand_out_sizes("unbind", &[dims[axis]]);
         let entry =
             |i| Call::composed("unbind", [&self.raw], move |x| x[0].narrow(axis, i, 1).reshape(dims.removed(axis)));
         Origin::here("unbind").enclose(|| (0..dims[axis]).map(entry).collect::<Vec<_>>())
