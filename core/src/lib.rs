@@ -62,7 +62,7 @@ pub mod loss {
 
 /// What most programs need: `use shapegrad::prelude::*;`.
 pub mod prelude {
-    pub use crate::data::Dataset;
+    pub use crate::data::{Dataset, Loader};
     pub use crate::nn::{
         BatchNorm1d, BatchNorm2d, BatchNormOf, Dropout, Embedding, EmbeddingOf, GroupNorm, GroupNormOf, Gru, GruOf,
         KvCache, LayerNorm, LayerNormOf, Lstm, LstmOf, MultiheadAttention, MultiheadAttentionOf, RmsNorm, RmsNormOf,

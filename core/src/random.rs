@@ -39,6 +39,19 @@ impl Rng {
         self.0.random()
     }
 
+    /// The key of the stream, and the words that have been drawn from it.
+    #[cfg(feature = "safetensors")]
+    pub(crate) fn position(&self) -> ([u8; 32], u128) {
+        (self.0.get_seed(), self.0.get_word_pos())
+    }
+
+    #[cfg(feature = "safetensors")]
+    pub(crate) fn at(key: [u8; 32], drawn: u128) -> Rng {
+        let mut generator = ChaCha8Rng::from_seed(key);
+        generator.set_word_pos(drawn);
+        Rng(generator)
+    }
+
     /// Puts the items in a random order.
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
         items.shuffle(&mut self.0);

@@ -1,9 +1,13 @@
-//! Data sets in memory, and their batches.
+//! Data sets and their batches.
 
 mod batches;
+mod loader;
 mod rows;
 
 pub use batches::Batches;
+#[cfg(feature = "safetensors")]
+pub(crate) use loader::Place;
+pub use loader::{Examples, Loader};
 pub use rows::Rows;
 
 use crate::Result;

@@ -14,8 +14,9 @@ use std::path::{Path, PathBuf};
 
 /// The named tensors of a safetensors file or its shards, or of a `.npz`, `.npy` or IDX file.
 ///
-/// Opening reads and checks the headers alone. Values are read when they are asked for. The methods that rename, drop
-/// and reorder tensors act at once, so each sees the names that those before it left. None changes the file.
+/// Opening checks the headers, and a checkpoint's checksum. Values are read when they are asked for. The methods that
+/// rename, drop and reorder tensors act at once, so each sees the names that those before it left. None changes the
+/// file.
 ///
 /// ```no_run
 /// # use shapegrad::{io::TensorFile, prelude::*};
@@ -32,6 +33,7 @@ pub struct TensorFile<'a> {
     pub(super) path: PathBuf,
     pub(super) entries: Vec<Entry<'a>>,
     pub(super) metadata: BTreeMap<String, String>,
+    pub(super) is_checkpoint: bool,
     pub(super) may_be_missing: Vec<Box<dyn Fn(&str) -> bool + Send + Sync + 'a>>,
 }
 
@@ -52,7 +54,13 @@ impl<'a> TensorFile<'a> {
     }
 
     pub(super) fn new(path: &Path, entries: Vec<Entry<'a>>) -> Self {
-        TensorFile { path: path.to_owned(), entries, metadata: BTreeMap::new(), may_be_missing: Vec::new() }
+        TensorFile {
+            path: path.to_owned(),
+            entries,
+            metadata: BTreeMap::new(),
+            is_checkpoint: false,
+            may_be_missing: Vec::new(),
+        }
     }
 
     /// Adds the tensors of another file, such as the next shard.

@@ -21,6 +21,8 @@
 #![cfg_attr(not(feature = "safetensors"), allow(dead_code))]
 
 mod atomic;
+#[cfg(feature = "safetensors")]
+mod checkpoint;
 mod encoding;
 mod entry;
 mod file;
@@ -35,5 +37,7 @@ mod weights;
 
 #[cfg(feature = "safetensors")]
 pub use self::safetensors::{save_weights, write_safetensors};
+#[cfg(feature = "safetensors")]
+pub use checkpoint::{Resumable, load_checkpoint, save_checkpoint};
 pub use file::TensorFile;
 pub use weights::load_weights;

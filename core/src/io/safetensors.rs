@@ -4,7 +4,7 @@ use super::encoding::{Encoding, Kind, encode};
 use super::entry::{Entry, Span};
 use super::source::{Source, at, fault};
 use super::weights::targets;
-use super::{TensorFile, atomic, host};
+use super::{TensorFile, atomic, checkpoint, host};
 use crate::Result;
 use crate::device::DType;
 use crate::graph::AnyTensor;
@@ -57,12 +57,17 @@ pub(super) fn open(source: Source<'_>) -> Result<TensorFile<'_>> {
         entries.insert(name.clone(), Entry::new(&name, &sizes, encoding, span)?);
     }
     let metadata: BTreeMap<_, _> = header.metadata().iter().flatten().map(|(k, v)| (k.clone(), v.clone())).collect();
+    let is_checkpoint = checkpoint::verify(&source, &metadata)?;
     // `save_model` writes a tied tensor once, and maps its other names to that one.
     let mut aliases = Vec::new();
     for (name, original) in metadata.iter().filter(|(name, _)| !entries.contains_key(*name)) {
         aliases.extend(entries.get(original).map(|entry| entry.aliased(name)));
     }
-    Ok(TensorFile { metadata, ..TensorFile::new(source.path(), entries.into_values().chain(aliases).collect()) })
+    Ok(TensorFile {
+        metadata,
+        is_checkpoint,
+        ..TensorFile::new(source.path(), entries.into_values().chain(aliases).collect())
+    })
 }
 
 /// Saves a model's parameters and buffers as safetensors, under PyTorch's names.
@@ -98,12 +103,14 @@ impl Contents {
         contents
     }
 
-    fn save(self, path: &Path) -> Result<()> {
-        atomic::replace(path, |out| self.write(path, out))
+    fn save(mut self, path: &Path) -> Result<()> {
+        let header = self.lay_out(path)?;
+        atomic::replace(path, |out| self.write(&header, path, out))
     }
 
-    /// The same contents give the same bytes, which the `safetensors` crate's own writer does not promise.
-    pub fn write(mut self, path: &Path, out: &mut dyn Write) -> Result<()> {
+    /// Puts the tensors in order, and returns the header. The same contents give the same bytes, which the
+    /// `safetensors` crate's own writer does not promise.
+    pub fn lay_out(&mut self, path: &Path) -> Result<Vec<u8>> {
         // The widest come first, so that each is aligned.
         self.tensors.sort_by_key(|(_, tensor)| std::cmp::Reverse(tensor.dtype().size()));
         let (mut header, mut end) = (BTreeMap::from([("__metadata__", json!(self.metadata))]), 0);
@@ -122,7 +129,11 @@ impl Contents {
         if header.len() as u64 > HEADER_LIMIT {
             return Err(fault(path, format!("the header would pass the format's limit of {HEADER_LIMIT} bytes")));
         }
-        out.write_all(&(header.len() as u64).to_le_bytes()).and_then(|()| out.write_all(&header)).map_err(at(path))?;
+        Ok([&(header.len() as u64).to_le_bytes()[..], &header].concat())
+    }
+
+    pub fn write(&self, header: &[u8], path: &Path, out: &mut dyn Write) -> Result<()> {
+        out.write_all(header).map_err(at(path))?;
         self.tensors.iter().try_for_each(|(_, tensor)| encode(&host::fetch(tensor)?, out).map_err(at(path)))
     }
 }

@@ -8,6 +8,9 @@ use crate::nn::visit::{Part, Path, Places, each_place};
 use crate::{Error, Result};
 use std::collections::HashMap;
 
+/// In a checkpoint, the start of each name that is not the model's.
+pub(super) const RESUME_PREFIX: &str = "resume/";
+
 /// Loads a file or a folder of weights whose names are the model's. [`TensorFile::load_into`] has the details.
 pub fn load_weights(path: impl AsRef<std::path::Path>, model: &mut impl Module) -> Result<()> {
     TensorFile::open(path)?.load_into(model)
@@ -18,8 +21,15 @@ pub(super) struct Target {
     /// More than one if it is tied.
     pub names: Vec<String>,
     pub value: AnyTensor,
-    /// The first place that holds it, and how many do anywhere. A buffer has none.
-    holders: Option<(usize, usize)>,
+    pub parameter: Option<Parameter>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Parameter {
+    pub id: u64,
+    first_place: usize,
+    /// How many hold it, in this model or elsewhere.
+    holders: usize,
 }
 
 /// The parameters, then the buffers.
@@ -27,15 +37,16 @@ pub(super) fn targets(model: &dyn Module) -> Vec<Target> {
     let (mut targets, mut by_id, mut place) = (Vec::new(), HashMap::new(), 0);
     each_place(model, |path, param| {
         let index = *by_id.entry(param.holder.id()).or_insert_with(|| {
-            let holders = Some((place, param.holder.count()));
-            targets.push(Target { names: Vec::new(), value: param.value.clone(), holders });
+            let parameter =
+                Some(Parameter { id: param.holder.id(), first_place: place, holders: param.holder.count() });
+            targets.push(Target { names: Vec::new(), value: param.value.clone(), parameter });
             targets.len() - 1
         });
         targets[index].names.push(path.to_string());
         place += 1;
     });
     let buffers = model.named_buffers().into_iter();
-    targets.extend(buffers.map(|(name, value)| Target { names: vec![name], value, holders: None }));
+    targets.extend(buffers.map(|(name, value)| Target { names: vec![name], value, parameter: None }));
     targets
 }
 
@@ -63,11 +74,12 @@ impl<'a> Plan<'a> {
             }
             misfits.extend(misfit(&target, &found)?);
             let entry = found.first().map(|&entry| entry.clone());
-            match target.holders {
-                Some((place, _)) => plan.by_place.extend(entry.map(|entry| (place, entry))),
+            match target.parameter {
+                Some(parameter) => plan.by_place.extend(entry.map(|entry| (parameter.first_place, entry))),
                 None => plan.buffers.push(entry),
             }
         }
+        offered.retain(|name, _| !(file.is_checkpoint && name.starts_with(RESUME_PREFIX)));
         let unexpected: Vec<_> = file.names().filter(|name| offered.contains_key(name)).map(str::to_owned).collect();
         if missing.is_empty() && unexpected.is_empty() && misfits.is_empty() {
             return Ok(plan);
@@ -110,7 +122,7 @@ fn misfit(target: &Target, found: &[&Entry<'_>]) -> Result<Option<String>> {
             let hint = if is_transposed { "; see `transpose`" } else { "" };
             return refuse(format!("the file has shape {given:?}, but the model has {dims:?}{hint}"));
         }
-        if let Some((_, holders)) = target.holders {
+        if let Some(Parameter { holders, .. }) = target.parameter {
             // Integers in place of a parameter are quantised weights, which mean nothing without their scales.
             if !encoding.dtype().is_float() {
                 return refuse(format!("the file has {}, but a parameter needs floats", encoding.name()));

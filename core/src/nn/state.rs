@@ -135,7 +135,16 @@ impl RandomStream {
     /// A stream whose key comes from `rng`.
     pub fn new(rng: &mut Rng) -> RandomStream {
         let key = (0..4).fold(0, |key, _| key << 16 | rng.below(1 << 16) as u64);
-        RandomStream { key, drawn: Arc::default() }
+        RandomStream::at(key, 0)
+    }
+
+    pub(crate) fn at(key: u64, drawn: u64) -> RandomStream {
+        RandomStream { key, drawn: Arc::new(drawn.into()) }
+    }
+
+    /// The key and the count of draws.
+    pub(crate) fn position(&self) -> (u64, u64) {
+        (self.key, self.drawn.load(Relaxed))
     }
 
     /// A new seed, as for [`Rng::new`]. While `checkpoint` runs a function again, it is the seed of the first run.
@@ -151,14 +160,19 @@ impl RandomStream {
 
 impl Clone for RandomStream {
     fn clone(&self) -> RandomStream {
-        RandomStream { key: self.key, drawn: Arc::new(self.drawn.load(Relaxed).into()) }
+        let (key, drawn) = self.position();
+        RandomStream::at(key, drawn)
     }
 }
 
 #[diagnostic::do_not_recommend]
 impl Module for RandomStream {
-    fn visit<'a>(&'a self, _: &Path<'_>, _: &mut Visit<'a, '_>) {}
-    fn visit_mut<'a>(&'a mut self, _: &mut VisitMut<'a, '_>) {}
+    fn visit<'a>(&'a self, path: &Path<'_>, visit: &mut Visit<'a, '_>) {
+        visit(path, Part::Stream(self));
+    }
+    fn visit_mut<'a>(&'a mut self, visit: &mut VisitMut<'a, '_>) {
+        visit(PartMut::Stream(self));
+    }
 }
 
 #[diagnostic::do_not_recommend]

@@ -2,7 +2,7 @@
 
 use super::identity::{Holder, ParamMut};
 use super::state::Cell;
-use super::{Mode, Module};
+use super::{Mode, Module, RandomStream};
 use crate::graph::AnyTensor;
 use smallvec::SmallVec;
 use std::fmt;
@@ -35,11 +35,13 @@ pub struct ParamRef<'a> {
 pub enum Part<'a> {
     Param(ParamRef<'a>),
     Buffer(&'a Cell),
+    Stream(&'a RandomStream),
 }
 
 pub enum PartMut<'a> {
     Param(ParamMut<'a>),
     Mode(&'a mut Mode),
+    Stream(&'a mut RandomStream),
 }
 
 pub type Visit<'a, 'f> = dyn FnMut(&Path<'_>, Part<'a>) + 'f;

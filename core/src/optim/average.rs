@@ -10,10 +10,10 @@ use crate::nn::{Convert, Module};
 /// Buffers are not averaged: they follow the model's. A half type cannot hold small changes, so average in `f32`.
 #[derive(Clone, Debug)]
 pub struct Average<M> {
-    model: M,
+    pub(crate) model: M,
     /// With none, every update has the same weight.
-    decay: Option<f64>,
-    count: u64,
+    pub(crate) decay: Option<f64>,
+    pub(crate) count: u64,
 }
 
 impl<M: Module + Convert<M>> Average<M> {

@@ -7,12 +7,15 @@ mod average;
 mod gradients;
 mod lbfgs;
 mod optimizer;
+mod resume;
 mod rules;
 mod schedule;
 
 pub use average::Average;
 pub use gradients::{clip_grad_norm, clip_grad_value, scale_grads};
 pub use lbfgs::{Lbfgs, Minimum, Stop};
+#[cfg(feature = "safetensors")]
+pub(crate) use optimizer::State;
 pub use optimizer::{Optimizer, Step, Update};
 pub use rules::{Adam, AdamRule, AdamW, RmsProp, RmsPropRule, Sgd, SgdRule};
 pub use schedule::Schedule;

@@ -35,6 +35,11 @@ pub trait Update {
         &[]
     }
 
+    /// The rule's settings by name. A checkpoint records them, and refuses to resume with others.
+    fn settings(&self) -> Vec<(&'static str, f64)> {
+        Vec::new()
+    }
+
     /// Changes a parameter and its state, and keeps their shape. It runs under [`no_grad`].
     ///
     /// All the tensors are `f32` or all are `f64`: a half parameter is widened first, and rounded afterwards.
@@ -58,26 +63,26 @@ pub struct Step {
 #[derive(Clone)]
 pub struct Optimizer<R> {
     pub(super) base: Group<R>,
-    groups: Vec<(Chooser, Group<R>)>,
-    schedule: Schedule,
-    steps: u64,
-    states: BTreeMap<u64, State>,
+    pub(super) groups: Vec<(Chooser, Group<R>)>,
+    pub(crate) schedule: Schedule,
+    pub(crate) steps: u64,
+    pub(crate) states: BTreeMap<u64, State>,
 }
 
 type Chooser = Arc<dyn Fn(&str) -> bool + Send + Sync>;
 
 #[derive(Clone, Debug)]
-pub(super) struct Group<R> {
+pub(crate) struct Group<R> {
     pub rule: R,
-    learning_rate: f64,
+    pub learning_rate: f64,
 }
 
 #[derive(Clone)]
-struct State {
+pub(crate) struct State {
     /// An index into the groups. `None` is the base.
-    group: Option<usize>,
-    count: u64,
-    tensors: Vec<AnyTensor>,
+    pub group: Option<usize>,
+    pub count: u64,
+    pub tensors: Vec<AnyTensor>,
 }
 
 impl<R: Update> Optimizer<R> {
@@ -188,7 +193,7 @@ impl<R: Update> Optimizer<R> {
         each_place(model, |_, param| {
             let (name, id) = (names.next().unwrap_or_default(), param.holder.id());
             let Some(state) = self.states.get(&id).filter(|state| state.count > 0 && seen.insert(id)) else { return };
-            let rule = &state.group.map_or(&self.base, |group| &self.groups[group].1).rule;
+            let rule = self.rule_of(state.group);
             let count = AnyTensor::constant(crate::DType::I64, [].into(), state.count as f64);
             let tensors = rule.state_names().iter().zip(&state.tensors).chain([(&"step", &count)]);
             found.extend(tensors.map(|(part, tensor)| (format!("{name}.{part}"), tensor.clone())));

@@ -153,6 +153,10 @@ impl Update for SgdRule {
         if self.momentum > 0.0 { &["momentum_buffer"] } else { &[] }
     }
 
+    fn settings(&self) -> Vec<(&'static str, f64)> {
+        vec![("momentum", self.momentum), ("nesterov", self.nesterov.into()), ("weight_decay", self.weight_decay)]
+    }
+
     fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
         let &SgdRule { momentum, nesterov, weight_decay } = self;
         let step = SgdStep { rate: step.learning_rate, momentum, nesterov, weight_decay };
@@ -163,6 +167,11 @@ impl Update for SgdRule {
 impl<const DECOUPLED: bool> Update for AdamRule<DECOUPLED> {
     fn state_names(&self) -> &[&'static str] {
         &["exp_avg", "exp_avg_sq"]
+    }
+
+    fn settings(&self) -> Vec<(&'static str, f64)> {
+        let decay = if DECOUPLED { "decoupled_weight_decay" } else { "weight_decay" };
+        vec![("beta1", self.betas.0), ("beta2", self.betas.1), ("eps", self.eps), (decay, self.weight_decay)]
     }
 
     fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
@@ -201,6 +210,10 @@ impl Update for RmsPropRule {
             (true, false) => &["square_avg", "grad_avg"],
             (true, true) => &["square_avg", "grad_avg", "momentum_buffer"],
         }
+    }
+
+    fn settings(&self) -> Vec<(&'static str, f64)> {
+        vec![("alpha", self.alpha), ("eps", self.eps), ("momentum", self.momentum), ("weight_decay", self.weight_decay)]
     }
 
     fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {

@@ -14,17 +14,29 @@ use std::sync::Arc;
 /// let adamw = AdamW::new(3e-4).schedule(schedule);
 /// ```
 #[derive(Clone)]
-pub struct Schedule(Option<Arc<dyn Fn(u64) -> f64 + Send + Sync>>);
+pub struct Schedule {
+    factor: Option<Arc<dyn Fn(u64) -> f64 + Send + Sync>>,
+    /// The calls that made it, by which a checkpoint knows it again.
+    description: String,
+}
 
 impl Schedule {
     /// Always 1.
     pub fn constant() -> Schedule {
-        Schedule(None)
+        Schedule { factor: None, description: "constant()".to_owned() }
     }
 
     /// Any function of the step, as PyTorch's `LambdaLR`.
     pub fn from_fn(factor: impl Fn(u64) -> f64 + Send + Sync + 'static) -> Schedule {
-        Schedule(Some(Arc::new(factor)))
+        Schedule::described("from_fn(..)".to_owned(), factor)
+    }
+
+    fn described(description: String, factor: impl Fn(u64) -> f64 + Send + Sync + 'static) -> Schedule {
+        Schedule { factor: Some(Arc::new(factor)), description }
+    }
+
+    pub(crate) fn description(&self) -> &str {
+        &self.description
     }
 
     /// Rises in equal parts from `1 / steps` to 1, and stays there.
@@ -40,7 +52,7 @@ impl Schedule {
     pub fn step(every: u64, gamma: f64) -> Schedule {
         assert!(every > 0, "a step schedule needs at least 1 step between changes");
         Range::UpToOne.check("`gamma`", gamma);
-        Schedule::from_fn(move |step| libm::pow(gamma, (step / every) as f64))
+        Schedule::described(format!("step({every}, {gamma:?})"), move |step| libm::pow(gamma, (step / every) as f64))
     }
 
     /// Falls along half a cosine from 1 to `floor` in `steps` steps, and stays there.
@@ -52,14 +64,18 @@ impl Schedule {
         assert!(steps > 0, "a cosine schedule needs at least 1 step");
         Range::UpToOne.check("`floor`", floor);
         let wave = move |step: u64| (1.0 + libm::cos(PI * step.min(steps) as f64 / steps as f64)) / 2.0;
-        Schedule::from_fn(move |step| floor + (1.0 - floor) * wave(step))
+        Schedule::described(format!("cosine({steps}, {floor:?})"), move |step| floor + (1.0 - floor) * wave(step))
     }
 
     /// Puts `steps` steps before this schedule, which rise in equal parts from `1 / (steps + 1)` towards 1.
     #[must_use]
     pub fn after_warmup(self, steps: u64) -> Schedule {
         let rising = move |step| (step as f64 + 1.0) / (steps as f64 + 1.0);
-        Schedule::from_fn(move |step| if step < steps { rising(step) } else { self.factor(step - steps) })
+        let description = format!("{}.after_warmup({steps})", self.description);
+        Schedule::described(
+            description,
+            move |step| if step < steps { rising(step) } else { self.factor(step - steps) },
+        )
     }
 
     /// The factor at this step.
@@ -68,17 +84,17 @@ impl Schedule {
     /// If the function given to [`from_fn`](Self::from_fn) returns a negative number, an infinity or NaN.
     #[track_caller]
     pub fn factor(&self, step: u64) -> f64 {
-        let Some(factor) = &self.0 else { return 1.0 };
+        let Some(factor) = &self.factor else { return 1.0 };
         Range::NotNegative.check("a schedule's factor", factor(step))
     }
 
     pub(super) fn is_constant(&self) -> bool {
-        self.0.is_none()
+        self.factor.is_none()
     }
 }
 
 impl fmt::Debug for Schedule {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Schedule").finish_non_exhaustive()
+        write!(formatter, "Schedule::{}", self.description())
     }
 }

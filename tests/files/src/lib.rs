@@ -1,5 +1,7 @@
 //! What the tests of files share.
 
+pub mod run;
+
 use shapegrad::nn::{Flatten, Relu};
 use shapegrad::prelude::*;
 use std::path::{Path, PathBuf};
