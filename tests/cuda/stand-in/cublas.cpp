@@ -95,7 +95,7 @@ bool is_double(cublasComputeType_t compute) {
 
 // The real-valued rows of the documentation's table of types, without the sums in half precision.
 bool supports(cudaDataType a, cudaDataType b, cudaDataType c, cublasComputeType_t compute) {
-    if (a != b || (a == CUDA_R_16BF && compute_capability() < 80)) return false;
+    if (a != b) return false;
     if (is_double(compute)) return a == CUDA_R_64F && c == a;
     if (compute == CUBLAS_COMPUTE_32F_FAST_TF32) return a == CUDA_R_32F && c == a;
     if (compute != CUBLAS_COMPUTE_32F && compute != CUBLAS_COMPUTE_32F_PEDANTIC) return false;

@@ -17,6 +17,14 @@ auto& sources = *new std::map<nvrtcProgram, std::string>;
 
 #define REAL(function) reinterpret_cast<decltype(&function)>(dlsym(RTLD_NEXT, #function))
 
+std::string text_of(nvrtcProgram program, decltype(nvrtcGetPTXSize) get_size, decltype(nvrtcGetPTX) get_text) {
+    size_t bytes;
+    get_size(program, &bytes);
+    std::vector<char> text(bytes);
+    get_text(program, text.data());
+    return text.data();
+}
+
 void compile_for_host(const std::string& source, const std::string& ptx) {
     const std::string stem = OUT_FOLDER "/run-time/" + std::to_string(std::hash<std::string>{}(source + ptx));
     if (access((stem + ".ptx").c_str(), F_OK) == 0) return;
@@ -42,11 +50,9 @@ nvrtcResult nvrtcCreateProgram(nvrtcProgram* program, const char* source, const 
 nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const char* const* options) {
     const std::lock_guard guard(lock());
     count("nvrtc_compiles");
-    if (const nvrtcResult result = REAL(nvrtcCompileProgram)(program, option_count, options)) return result;
-    size_t bytes;
-    nvrtcGetPTXSize(program, &bytes);
-    std::vector<char> ptx(bytes);
-    nvrtcGetPTX(program, ptx.data());
-    compile_for_host(sources.at(program), ptx.data());
+    // The host would fall back on its interpreter, and so hide a fault in the source that it wrote.
+    if (REAL(nvrtcCompileProgram)(program, option_count, options))
+        fail("NVRTC rejects the source:\n%s", text_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).c_str());
+    compile_for_host(sources.at(program), text_of(program, nvrtcGetPTXSize, nvrtcGetPTX));
     return NVRTC_SUCCESS;
 }

@@ -106,6 +106,7 @@ const std::map<std::string, std::function<void()>> scenarios = {
         EXPECT(read(0) == 3);
     }},
 
+    {"bad_source", [] { compile("nonsense"); }},
     {"out_of_memory", [] { allocate(size_t{1} << 40); }},
     {"use_after_free", [] { OK(cuMemFree(x)), launch("twice"); }},
     {"double_free", [] { OK(cuMemFree(x)), OK(cuMemFree(x)); }},
