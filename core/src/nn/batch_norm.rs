@@ -74,7 +74,12 @@ impl<C: Dim, E: Float> BatchNormOf<C, E> {
     /// In training mode, if there is just one value per channel. The running values do not change then.
     #[track_caller]
     pub fn forward<S: Channels<C>>(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
-        x.normalised_as(self.weight.as_deref(), self.bias.as_deref(), constant!(self))
+        if constant!(self.mode.is_training()) {
+            x.normalised_by_batch(self.weight.as_deref(), self.bias.as_deref(), constant!(self))
+        } else {
+            let (mean, variance) = constant!((self.running_mean.get(), self.running_var.get()));
+            x.normalised_by(&mean, &variance, self.weight.as_deref(), self.bias.as_deref(), self.eps)
+        }
     }
 }
 
@@ -91,7 +96,7 @@ impl<C: Dim, S: Channels<C>, E: Float> Layer<Tensor<S, E>> for BatchNormOf<C, E>
 impl<S: Shape, E: Float> Tensor<S, E> {
     /// The weight and the bias come apart from the layer, whose state and settings have no gradient.
     #[primitive]
-    fn normalised_as<C: Dim>(
+    fn normalised_by_batch<C: Dim>(
         &self,
         weight: Option<&Tensor<(C,), E>>,
         bias: Option<&Tensor<(C,), E>>,
@@ -99,15 +104,25 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     ) -> Self {
         let (mean, variance) = (layer.running_mean.get().raw, layer.running_var.get().raw);
         let affine = [weight, bias].map(|part| part.map(|part| &part.raw));
-        if layer.mode.is_training() {
-            let (call, [mean, variance]) =
-                rules::batch_norm_train(&self.raw, [&mean, &variance], affine, layer.momentum, layer.eps);
-            layer.running_mean.set(&Tensor::from_raw(mean));
-            layer.running_var.set(&Tensor::from_raw(variance));
-            layer.num_batches_tracked.set(&Tensor::full(layer.num_batches_tracked.get().item().saturating_add(1)));
-            call
-        } else {
-            rules::batch_norm(&self.raw, [&mean, &variance], affine, layer.eps)
-        }
+        let (call, [mean, variance]) =
+            rules::batch_norm_train(&self.raw, [&mean, &variance], affine, layer.momentum, layer.eps);
+        layer.running_mean.set(&Tensor::from_raw(mean));
+        layer.running_var.set(&Tensor::from_raw(variance));
+        layer.num_batches_tracked.set(&Tensor::full(layer.num_batches_tracked.get().item().saturating_add(1)));
+        call
+    }
+
+    /// The statistics are inputs of the call, so they must be arguments too: gradients go back by position.
+    #[primitive]
+    fn normalised_by<C: Dim>(
+        &self,
+        mean: &Tensor<(C,), E>,
+        variance: &Tensor<(C,), E>,
+        weight: Option<&Tensor<(C,), E>>,
+        bias: Option<&Tensor<(C,), E>>,
+        #[constant] eps: f64,
+    ) -> Self {
+        let affine = [weight, bias].map(|part| part.map(|part| &part.raw));
+        rules::batch_norm(&self.raw, [&mean.raw, &variance.raw], affine, eps)
     }
 }

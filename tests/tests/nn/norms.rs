@@ -72,6 +72,21 @@ fn batch_norm_learns_its_statistics_in_training_and_uses_them_in_evaluation() {
 }
 
 #[test]
+fn derived_code_gives_batch_norms_parameters_their_gradients_in_evaluation() {
+    #[differentiable(wrt(norm, x))]
+    fn loss(norm: &BatchNorm1d<2, f64>, x: &Tensor<shape![2, 2], f64>) -> Scalar<f64> {
+        (norm.forward(x) * Tensor::new([[1.0, 2.0], [4.0, 8.0]])).sum()
+    }
+    let mut norm = BatchNorm1d::init(&mut Rng::new(0)).with_eps(3.0);
+    norm.eval();
+    let x = Tensor::new([[3.0, -1.0], [1.0, 2.0]]);
+    let (grads, _) = loss::grad(&norm, &x);
+    assert_near(&grads.weight.unwrap(), &[3.5, 7.0]);
+    assert_near(&grads.bias.unwrap(), &[5.0, 10.0]);
+    loss::gradcheck(&norm, &x).unwrap();
+}
+
+#[test]
 fn dropout_draws_new_masks_from_its_seed_and_does_nothing_in_evaluation() {
     let ([mut layer, twin], x) = ([(); 2].map(|()| Dropout::new(0.5, &mut Rng::new(1))), Tensor::<shape![64]>::ones());
     let (first, second) = (layer.forward(&x), layer.forward(&x));
