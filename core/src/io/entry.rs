@@ -3,13 +3,15 @@
 use super::encoding::{Encoding, Kind, always_fits, convert, encode};
 use super::host;
 use super::source::{Source, at};
+use super::span::{Packing, Span};
 use crate::device::{Array, DType, Dims, Layout, MAX_RANK, cpu};
 use crate::graph::AnyTensor;
 use crate::{Error, Result};
-use std::io::Read;
 
 /// The elements that are read at a time.
 const PIECE: usize = 1 << 16;
+/// Packed values that claim to be more than this many times their size are counted before memory is taken for them.
+const TRUSTED_RATIO: u64 = 16;
 
 #[derive(Clone)]
 pub(super) struct Entry<'a> {
@@ -24,54 +26,48 @@ pub(super) struct Entry<'a> {
     span: Span<'a>,
 }
 
-/// Where some bytes lie.
-#[derive(Clone)]
-pub(super) struct Span<'a> {
-    pub source: Source<'a>,
-    pub start: u64,
-    pub len: u64,
-}
-
-impl<'a> Span<'a> {
-    pub fn reader(&self) -> Result<Box<dyn Read + 'a>> {
-        Ok(Box::new(self.source.starting_at(self.start).take(self.len)))
-    }
-}
-
 impl<'a> Entry<'a> {
-    /// A row-major tensor.
-    pub fn new(name: &str, sizes: &[u64], encoding: Result<Encoding, String>, span: Span<'a>) -> Result<Self> {
-        let mut entry =
-            Entry { name: name.to_owned(), is_alias: false, encoding, dims: [].into(), axes: [].into(), span };
+    /// A row-major tensor. It is an error if the span cannot hold it.
+    pub fn new(name: &str, sizes: &[u64], encoding: Encoding, span: Span<'a>) -> Result<Self> {
+        let mut entry = Entry::unreadable(name, String::new(), span.source.clone());
         if sizes.len() > MAX_RANK {
             return Err(entry.fault(format!("it has {} axes, but the limit is {MAX_RANK}", sizes.len())));
         }
         entry.dims = sizes.iter().map(|&size| usize::try_from(size).unwrap_or(usize::MAX)).collect();
-        entry.axes = (0..sizes.len()).collect();
-        match entry.dims.checked_count().and_then(|count| count.checked_mul(entry.width())) {
-            Some(_) => Ok(entry),
-            None => Err(entry.fault(format!("the header claims shape {sizes:?}, more than can be addressed"))),
-        }
+        let Some(len) = entry.dims.checked_count().and_then(|count| count.checked_mul(encoding.width())) else {
+            return Err(entry.fault(format!("the header claims shape {sizes:?}, more than can be addressed")));
+        };
+        span.ensure_holds(len as u64)?;
+        Ok(Entry { encoding: Ok(encoding), axes: (0..sizes.len()).collect(), span, ..entry })
+    }
+
+    pub fn unreadable(name: &str, cause: String, source: Source<'a>) -> Self {
+        let span = Span::whole(source);
+        Entry { name: name.to_owned(), is_alias: false, encoding: Err(cause), dims: [].into(), axes: [].into(), span }
+    }
+
+    pub fn column_major(self) -> Self {
+        Entry { axes: (0..self.dims.len()).rev().collect(), ..self }
     }
 
     pub fn holding(name: &str, tensor: &AnyTensor) -> Result<Self> {
         let mut bytes = Vec::new();
         encode(&host::fetch(tensor)?, &mut bytes).map_err(at(name.as_ref()))?;
-        let span = Span { start: 0, len: bytes.len() as u64, source: Source::memory(bytes.into()) };
+        let span = Span::whole(Source::memory(bytes.into()));
         let sizes: Vec<_> = tensor.sizes().iter().map(|&size| size as u64).collect();
-        Entry::new(name, &sizes, Ok(Encoding::little(Kind::Own(tensor.dtype()))), span)
+        Entry::new(name, &sizes, Encoding::little(Kind::Own(tensor.dtype())), span)
+    }
+
+    pub fn renamed(self, name: &str) -> Self {
+        Entry { name: name.to_owned(), ..self }
     }
 
     pub fn aliased(&self, name: &str) -> Self {
-        Entry { name: name.to_owned(), is_alias: true, ..self.clone() }
+        Entry { is_alias: true, ..self.clone().renamed(name) }
     }
 
     pub fn dims(&self) -> &Dims {
         &self.dims
-    }
-
-    fn width(&self) -> usize {
-        self.encoding.as_ref().map_or(1, |encoding| encoding.width())
     }
 
     pub fn readable(&self) -> Result<Encoding> {
@@ -81,7 +77,8 @@ impl<'a> Entry<'a> {
     /// Axis `i` becomes the one that was `order[i]`. An order that does not suit it makes it unreadable.
     pub fn permute(&mut self, order: &[usize]) {
         if order.len() != self.dims.len() || !(0..order.len()).all(|axis| order.contains(&axis)) {
-            self.encoding = Err(format!("shape {:?} cannot take the order of axes {order:?}", self.dims));
+            let cause = format!("shape {:?} cannot take the order of axes {order:?}", self.dims);
+            self.encoding = self.encoding.clone().and(Err(cause));
             return;
         }
         let pick = |values: &Dims| order.iter().map(|&axis| values[axis]).collect();
@@ -112,7 +109,10 @@ impl<'a> Entry<'a> {
         Ok((0..dims[0]).step_by(step).map(move |first| {
             let rows = step.min(dims[0] - first);
             bytes.resize(rows * row * encoding.width(), 0);
-            reader.read_exact(&mut bytes).map_err(|error| self.span.source.read_fault(error))?;
+            self.span.fill(&mut reader, &mut bytes)?;
+            if first + rows == dims[0] {
+                self.span.finish(&mut reader)?;
+            }
             let piece = encoding.decode(&mut bytes).and_then(|piece| convert(&piece, dtype));
             let piece = piece.map_err(|error| self.fault(error))?;
             Ok(piece.view(Layout::row_major(dims.with(0, rows)).permuted(&axes)))
@@ -121,6 +121,10 @@ impl<'a> Entry<'a> {
 
     pub fn read(&self, dtype: DType) -> Result<Array> {
         let (pieces, (dims, axes)) = (self.pieces(dtype)?, self.stored());
+        let len = (self.dims.count() * self.readable()?.width()) as u64;
+        if len / TRUSTED_RATIO > self.span.len {
+            self.span.skip(&mut self.span.reader()?, len)?;
+        }
         let mut array = Array::stale(dtype, Layout::row_major(dims).permuted(&axes).dims)?;
         let (axis, mut start) = (axes.iter().position(|&place| place == 0).unwrap_or(0), 0);
         for piece in pieces {
@@ -134,7 +138,7 @@ impl<'a> Entry<'a> {
     /// Finds any fault that [`read`](Self::read) would find in the values, and keeps none of them.
     pub fn rehearse(&self, dtype: DType) -> Result<()> {
         let encoding = self.readable()?;
-        if encoding.kind != Kind::U64 && always_fits(encoding.dtype(), dtype) {
+        if self.span.packing == Packing::Plain && encoding.kind != Kind::U64 && always_fits(encoding.dtype(), dtype) {
             return Ok(());
         }
         self.pieces(dtype)?.try_for_each(|piece| piece.map(drop))

@@ -12,6 +12,15 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+/// Reads the one array of a `.npy` or IDX file, as [`TensorFile::get`] does.
+pub fn read_array<S: Shape, E: Element>(path: impl AsRef<Path>) -> Result<Tensor<S, E>> {
+    let file = TensorFile::open(path)?;
+    match file.names().collect::<Vec<_>>()[..] {
+        [name] => file.get(name),
+        ref names => Err(fault(&file.path, format!("it has {} tensors; choose with `TensorFile::get`", names.len()))),
+    }
+}
+
 /// The named tensors of a safetensors file or its shards, or of a `.npz`, `.npy` or IDX file.
 ///
 /// Opening checks the headers, and a checkpoint's checksum. Values are read when they are asked for. The methods that
@@ -83,7 +92,8 @@ impl<'a> TensorFile<'a> {
 
     /// The sizes of a tensor's axes.
     pub fn sizes(&self, name: &str) -> Result<&[usize]> {
-        Ok(self.entry(name)?.dims())
+        let entry = self.entry(name)?;
+        entry.readable().map(|_| &**entry.dims())
     }
 
     /// The element type that a tensor has in the file, such as `bf16` or `i16`.

@@ -2,6 +2,7 @@
 
 use super::TensorFile;
 use super::source::Source;
+use super::span::Span;
 use crate::Result;
 use std::path::Path;
 
@@ -32,6 +33,12 @@ pub(super) fn open(source: Source<'_>) -> Result<TensorFile<'_>> {
         [_, _, _, _, 0, 0, 0, 0, b'{', ..] => with_feature!("safetensors", super::safetensors::open(source)),
         text if text.starts_with(b"version https://git-lfs") => {
             "this is a Git LFS pointer, not the file that it stands for; fetch that with `git lfs pull`"
+        }
+        [0x93, b'N', b'U', b'M', ..] => with_feature!("numpy", super::npy::open(Span::whole(source))),
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => with_feature!("numpy", super::npz::open(source)),
+        [0, 0, 0x08..=0x0e, ..] => return super::idx::open(Span::whole(source)),
+        [0x1f, 0x8b, ..] => {
+            with_feature!("gzip", super::idx::open(Span { packing: super::span::Packing::Gzip, ..Span::whole(source) }))
         }
         [_, _, _, _, _, _, _, _, b'{', b'"', ..] => with_feature!("safetensors", super::safetensors::open(source)),
         [0x80, 2..=5, ..] => PICKLE,

@@ -1,6 +1,6 @@
-//! Files: weights, arrays and checkpoints.
+//! Files: weights, arrays, tables and checkpoints.
 //!
-//! [`TensorFile`] reads every format. Each function that writes replaces its file in one step, so a failure or a kill
+//! [`TensorFile`] reads every format of tensors. Each function that writes replaces its file in one step, so a failure or a kill
 //! leaves the old file whole.
 //!
 //! ```
@@ -18,26 +18,40 @@
 //! ```
 
 // The formats share their parts, and each format is optional.
-#![cfg_attr(not(feature = "safetensors"), allow(dead_code))]
+#![cfg_attr(not(all(feature = "safetensors", feature = "numpy")), allow(dead_code))]
 
 mod atomic;
 #[cfg(feature = "safetensors")]
 mod checkpoint;
+#[cfg(feature = "csv")]
+mod csv;
 mod encoding;
 mod entry;
 mod file;
 mod format;
 mod host;
+mod idx;
+#[cfg(feature = "ndarray")]
+mod ndarray;
+#[cfg(feature = "numpy")]
+mod npy;
+#[cfg(feature = "numpy")]
+mod npz;
 #[cfg(feature = "safetensors")]
 mod safetensors;
 #[cfg(feature = "safetensors")]
 mod shards;
 mod source;
+mod span;
 mod weights;
 
+#[cfg(feature = "csv")]
+pub use self::csv::Csv;
 #[cfg(feature = "safetensors")]
 pub use self::safetensors::{save_weights, write_safetensors};
 #[cfg(feature = "safetensors")]
 pub use checkpoint::{Resumable, load_checkpoint, save_checkpoint};
-pub use file::TensorFile;
+pub use file::{TensorFile, read_array};
 pub use weights::load_weights;
+#[cfg(feature = "numpy")]
+pub use {npy::write_npy, npz::write_npz};

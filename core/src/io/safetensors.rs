@@ -1,8 +1,9 @@
 //! The safetensors format: the length of a JSON header, the header, and each tensor's bytes.
 
 use super::encoding::{Encoding, Kind, encode};
-use super::entry::{Entry, Span};
+use super::entry::Entry;
 use super::source::{Source, at, fault};
+use super::span::Span;
 use super::weights::targets;
 use super::{TensorFile, atomic, checkpoint, host};
 use crate::Result;
@@ -49,12 +50,14 @@ pub(super) fn open(source: Source<'_>) -> Result<TensorFile<'_>> {
 
     let mut entries = BTreeMap::new();
     for (name, info) in header.tensors() {
-        let kind = KINDS.iter().find(|(dtype, _)| *dtype == info.dtype).map(|&(_, kind)| Encoding::little(kind));
-        let encoding = kind.ok_or_else(|| format!("no tensor can hold elements of type {}", info.dtype));
         let (start, end) = (info.data_offsets.0 as u64, info.data_offsets.1 as u64);
-        let span = Span { source: source.clone(), start: LENGTH_BYTES + len + start, len: end - start };
+        let span = Span::plain(source.clone(), LENGTH_BYTES + len + start, end - start);
         let sizes: Vec<_> = info.shape.iter().map(|&size| size as u64).collect();
-        entries.insert(name.clone(), Entry::new(&name, &sizes, encoding, span)?);
+        let entry = match KINDS.iter().find(|(dtype, _)| *dtype == info.dtype) {
+            Some(&(_, kind)) => Entry::new(&name, &sizes, Encoding::little(kind), span)?,
+            None => Entry::unreadable(&name, format!("no tensor can hold the type {}", info.dtype), span.source),
+        };
+        entries.insert(name, entry);
     }
     let metadata: BTreeMap<_, _> = header.metadata().iter().flatten().map(|(k, v)| (k.clone(), v.clone())).collect();
     let is_checkpoint = checkpoint::verify(&source, &metadata)?;

@@ -1,0 +1,188 @@
+//! Tables of numbers in text.
+
+mod number;
+mod table;
+
+use super::source::{Source, fault};
+use crate::device::Element;
+use crate::graph::AnyTensor;
+use crate::shape::Shape;
+use crate::{Result, Tensor};
+use number::{Mark, Number};
+use std::cell::OnceCell;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use table::{Table, quoted};
+
+/// A table with a header, whose columns of numbers are chosen by name.
+///
+/// The separator may be a comma, a semicolon, a tab or a bar. The header is the first row with the names that are asked
+/// for, so a title may lie above it. Empty rows are skipped, and columns that are not chosen may hold anything.
+///
+/// ```
+/// use shapegrad::{io::Csv, prelude::*};
+///
+/// dims!(Batch);
+/// let table = Csv::from_bytes(b"Flowers\n\nwidth;length;kind\n3,5;5,1;0\n3,2;7;1\n")?;
+/// let x: Tensor<shape![Batch, 2]> = table.columns(["length", "width"])?;
+/// let y: Tensor<shape![Batch], u32> = table.column("kind")?;
+/// assert_eq!((x.to_vec(), y.to_vec()), (vec![5.1, 3.5, 7.0, 3.2], vec![0, 1]));
+/// # Ok::<(), shapegrad::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Csv {
+    path: PathBuf,
+    text: String,
+    mark: Option<Mark>,
+    blank: Option<f64>,
+}
+
+impl Csv {
+    /// Reads a file of UTF-8.
+    pub fn open(path: impl AsRef<Path>) -> Result<Csv> {
+        Csv::new(&Source::open(path.as_ref())?)
+    }
+
+    /// Reads the contents of a file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Csv> {
+        Csv::new(&Source::memory(bytes.into()))
+    }
+
+    fn new(source: &Source<'_>) -> Result<Csv> {
+        let text = String::from_utf8(source.bytes(0, source.len())?)
+            .map_err(|error| source.fault(format!("the file is not UTF-8 text ({error}); save it as \"CSV UTF-8\"")))?;
+        Ok(Csv { path: source.path().to_owned(), text, mark: None, blank: None })
+    }
+
+    /// Reads `1.234` as a fraction and `1,234` as a whole number. It is needed only if no other number shows that.
+    pub fn decimal_point(self) -> Csv {
+        Csv { mark: Some(Mark::Point), ..self }
+    }
+
+    /// Reads `1,234` as a fraction and `1.234` as a whole number. It is needed only if no other number shows that.
+    pub fn decimal_comma(self) -> Csv {
+        Csv { mark: Some(Mark::Comma), ..self }
+    }
+
+    /// Reads an empty cell as this value, such as NaN. Otherwise it is an error.
+    pub fn blanks_as(self, value: f64) -> Csv {
+        Csv { blank: Some(value), ..self }
+    }
+
+    /// One column, as a tensor of shape `[rows]`.
+    ///
+    /// A float type rounds each number, and any other type must hold it exactly. An error names the row and the column.
+    pub fn column<S: Shape, E: Element>(&self, name: &str) -> Result<Tensor<S, E>> {
+        self.read(&[name], false, |rows, _| vec![rows])
+    }
+
+    /// These columns in this order, as a tensor of shape `[rows, columns]`.
+    pub fn columns<S: Shape, E: Element>(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Tensor<S, E>> {
+        self.read(&Vec::from_iter(names), false, |rows, columns| vec![rows, columns])
+    }
+
+    /// Every column that has a name other than these, in the file's order, as a tensor of shape `[rows, columns]`.
+    pub fn columns_except<S: Shape, E: Element>(
+        &self,
+        names: impl IntoIterator<Item: AsRef<str>>,
+    ) -> Result<Tensor<S, E>> {
+        self.read(&Vec::from_iter(names), true, |rows, columns| vec![rows, columns])
+    }
+
+    fn read<S: Shape, E: Element>(
+        &self,
+        names: &[impl AsRef<str>],
+        takes_others: bool,
+        sizes: fn(usize, usize) -> Vec<usize>,
+    ) -> Result<Tensor<S, E>> {
+        let (names, mut values) = (Vec::from_iter(names.iter().map(AsRef::as_ref)), Vec::new());
+        let mut keep = |number: Number| number.fitted::<E>().map(|value| values.push(value)).ok_or(E::NAME);
+        let (rows, columns) = self.scan(&names, takes_others, &mut keep).map_err(|cause| fault(&self.path, cause))?;
+        Tensor::try_from(AnyTensor::from_slice(&sizes(rows, columns), &values)?)
+            .map_err(|error| fault(&self.path, error))
+    }
+
+    /// Hands each number to `keep`, which refuses one with the name of its type. Returns the counts of rows and columns.
+    fn scan(
+        &self,
+        names: &[&str],
+        takes_others: bool,
+        keep: &mut dyn FnMut(Number) -> Result<(), &'static str>,
+    ) -> Result<(usize, usize), String> {
+        if names.is_empty() {
+            return Err("name at least one column, by which to find the header".to_owned());
+        }
+        // A table of one column shows no separator, and must not be split at a decimal comma.
+        let separators = if self.mark == Some(Mark::Comma) { *b";,\t|" } else { *b",;\t|" };
+        let table = Table::find(self.text.trim_start_matches('\u{feff}'), separators, names)?;
+        let mut chosen = names.iter().map(|name| table.position(name)).collect::<Result<Vec<_>, _>>()?;
+        if takes_others {
+            chosen = (0..table.names.len()).filter(|i| !chosen.contains(i) && !table.names[*i].is_empty()).collect();
+        }
+        let (marks, mut rows) = (OnceCell::new(), 0);
+        for row in table.rows() {
+            let row = row?;
+            for &column in &chosen {
+                let cell = row.cell(column);
+                let shown = || marks.get_or_init(|| shown_marks(&table))[column];
+                let number = self.number(cell, table.separator, &shown);
+                number.and_then(|number| keep(number).map_err(|dtype| format!("does not fit in {dtype}"))).map_err(
+                    |cause| {
+                        format!("row {}, column {}: {} {cause}", row.line(), quoted(&table.names[column]), quoted(cell))
+                    },
+                )?;
+            }
+            rows += 1;
+        }
+        Ok((rows, chosen.len()))
+    }
+
+    fn number(&self, cell: &str, separator: u8, shown: &dyn Fn() -> Option<Mark>) -> Result<Number, String> {
+        const AMBIGUOUS: &str = "may be a fraction or thousands; say which with `decimal_point` or `decimal_comma`";
+        if cell.is_empty() {
+            return self.blank.map(Number::Float).ok_or("is empty; fill it in, or use `blanks_as`".to_owned());
+        }
+        let number = match (self.mark, number::readings(cell)) {
+            (Some(Mark::Point), [point, _]) => point,
+            (Some(Mark::Comma), [_, comma]) => comma,
+            (None, [Some(point), Some(comma)]) if cell.contains(['.', ',']) => {
+                // Where commas part the cells, a point is taken to be decimal unless something speaks against that.
+                let is_usual = separator == b',' && !cell.contains(',');
+                match (shown(), is_usual) {
+                    (Some(Mark::Point), _) | (None, true) => Some(point),
+                    (Some(Mark::Comma), false) => Some(comma),
+                    _ => return Err(AMBIGUOUS.to_owned()),
+                }
+            }
+            (None, [point, comma]) => point.or(comma),
+        };
+        number.ok_or_else(|| "is not a number".to_owned())
+    }
+}
+
+/// For each column, the one decimal mark that its cells show, or if they show none, the one that the table's do.
+fn shown_marks(table: &Table<'_>) -> Vec<Option<Mark>> {
+    let (mut columns, mut whole) = (vec![[false; 2]; table.names.len()], [false; 2]);
+    for row in table.rows().flatten() {
+        for (cell, column) in row.cells().zip(&mut columns) {
+            let readings = number::readings(cell).map(|reading| reading.is_some());
+            if readings[0] != readings[1] {
+                let mark = usize::from(readings[1]);
+                (column[mark], whole[mark]) = (true, true);
+            }
+        }
+    }
+    let verdict = |column: [bool; 2]| match if column.contains(&true) { column } else { whole } {
+        [true, false] => Some(Mark::Point),
+        [false, true] => Some(Mark::Comma),
+        _ => None,
+    };
+    columns.into_iter().map(verdict).collect()
+}
+
+impl fmt::Debug for Csv {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Csv").field("path", &self.path).finish_non_exhaustive()
+    }
+}
