@@ -3,6 +3,7 @@
 //! The data is E. Alpaydin and C. Kaynak's *Optical Recognition of Handwritten Digits* (1998), under CC BY 4.0; see
 //! `data/README.md`.
 
+use shapegrad::io::Csv;
 use shapegrad::prelude::*;
 use shapegrad_examples::plot::{Plot, confusion_matrix};
 use shapegrad_examples::{Options, Progress, Result, run, save};
@@ -77,13 +78,7 @@ fn main() -> std::process::ExitCode {
 /// Each row of the file is 64 pixels from 0 to 16, and then the label.
 fn load() -> Result<Dataset<(Images, Labels)>> {
     let text = std::io::read_to_string(flate2::read::GzDecoder::new(&include_bytes!("data/digits.csv.gz")[..]))?;
-    let (mut pixels, mut labels) = (Vec::new(), Vec::new());
-    for line in text.lines() {
-        let (image, label) = line.rsplit_once(',').ok_or("a row of the digits has no label")?;
-        for pixel in image.split(',') {
-            pixels.push(pixel.parse::<f32>()? / 16.0);
-        }
-        labels.push(label.parse()?);
-    }
-    Ok(Dataset::new((Images::from_vec(pixels)?, Labels::from_vec(labels)?))?)
+    let table = Csv::from_bytes(text.as_bytes())?;
+    let pixels: Images = table.columns_except(["label"])?;
+    Ok(Dataset::new((pixels / 16.0, table.column("label")?))?)
 }

@@ -1,7 +1,8 @@
 //! Classifies pictures of clothes: Fashion-MNIST, by Zalando SE, under the MIT licence.
 
+use shapegrad::io::read_array;
 use shapegrad::prelude::*;
-use shapegrad_examples::{Options, Progress, Result, idx, run};
+use shapegrad_examples::{Options, Progress, Result, run};
 use std::path::Path;
 use std::time::Instant;
 
@@ -109,17 +110,17 @@ fn load(folder: &Path, part: &str) -> Result<Dataset<(Images, Labels)>> {
     };
     let (image_file, label_file) =
         (find(format!("{part}-images-idx3-ubyte"))?, find(format!("{part}-labels-idx1-ubyte"))?);
-    let (images, labels) = (idx::read::<3>(&image_file)?, idx::read::<1>(&label_file)?);
-    let (image_file, label_file, [count, rows, columns]) = (image_file.display(), label_file.display(), images.sizes);
-    if count == 0 || (rows, columns) != (28, 28) {
-        return Err(format!("{image_file}: expected images of 28 by 28, found {count} of {rows} by {columns}").into());
+    let images: Tensor<shape![Batch, 28, 28]> = read_array(&image_file)?;
+    let labels: Labels = read_array(&label_file)?;
+    let (image_file, label_file, [count, ..]) = (image_file.display(), label_file.display(), images.sizes());
+    if count == 0 {
+        return Err(format!("{image_file} has no images").into());
     }
-    if labels.sizes != [count] {
-        return Err(format!("{label_file} has {} labels, but {image_file} has {count} images", labels.sizes[0]).into());
+    if labels.numel() != count {
+        return Err(format!("{label_file} has {} labels, but {image_file} has {count} images", labels.numel()).into());
     }
-    if let Some((position, label)) = labels.values.iter().enumerate().find(|(_, label)| **label > 9) {
+    if let Some((position, label)) = labels.to_vec().into_iter().enumerate().find(|&(_, label)| label > 9) {
         return Err(format!("{label_file}: label {position} is {label}, but the classes are 0 to 9").into());
     }
-    let x = Tensor::<shape![Batch, 1, 28, 28], u8>::from_vec(images.values)?.cast::<f32>() / 255.0;
-    Ok(Dataset::new((x, Tensor::from_vec(labels.values)?.cast()))?)
+    Ok(Dataset::new((images.unsqueeze::<1>() / 255.0, labels))?)
 }

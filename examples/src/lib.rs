@@ -1,7 +1,6 @@
-//! What the examples share: options, data files, a progress bar and plots.
+//! What the examples share: options, a progress bar and plots.
 
 pub mod gpt2;
-pub mod idx;
 mod options;
 pub mod plot;
 mod progress;

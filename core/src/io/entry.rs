@@ -9,7 +9,7 @@ use crate::graph::AnyTensor;
 use crate::{Error, Result};
 
 /// The elements that are read at a time.
-const PIECE: usize = 1 << 16;
+const PIECE: usize = 1 << 15;
 /// Packed values that claim to be more than this many times their size are counted before memory is taken for them.
 const TRUSTED_RATIO: u64 = 16;
 

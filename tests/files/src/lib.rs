@@ -1,5 +1,6 @@
 //! What the tests of files share.
 
+pub mod bytes;
 pub mod run;
 
 use shapegrad::nn::{Flatten, Relu};
@@ -74,3 +75,8 @@ impl Drop for Scratch {
         let _ = std::fs::remove_dir_all(&self.0);
     }
 }
+
+/// The manual's code, as doctests.
+#[cfg(all(doctest, feature = "all"))]
+#[doc = include_str!("../../../docs/files.md")]
+struct Manual;

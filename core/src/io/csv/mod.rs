@@ -70,6 +70,33 @@ impl Csv {
         Csv { blank: Some(value), ..self }
     }
 
+    /// The names of the columns, for a table that is not known beforehand.
+    ///
+    /// With no name to go by, the header is taken to be the fullest row that has no number and lies above one that has.
+    pub fn names(&self) -> Result<Vec<String>> {
+        let table = Table::guess(&self.text, self.separators()).map_err(|cause| fault(&self.path, cause))?;
+        Ok(table.names.into_iter().filter(|name| !name.is_empty()).collect())
+    }
+
+    /// Those of the [`names`](Self::names) whose columns hold any number.
+    pub fn numeric_names(&self) -> Result<Vec<String>> {
+        let find = || {
+            let table = Table::guess(&self.text, self.separators())?;
+            let mut is_numeric = vec![false; table.names.len()];
+            for row in table.rows() {
+                row?.cells().zip(&mut is_numeric).for_each(|(cell, seen)| *seen = *seen || number::is_number(cell));
+            }
+            let named = table.names.into_iter().zip(is_numeric);
+            Ok(named.filter(|(name, is_numeric)| *is_numeric && !name.is_empty()).map(|(name, _)| name).collect())
+        };
+        find().map_err(|cause: String| fault(&self.path, cause))
+    }
+
+    /// A table of one column shows no separator, and must not be split at a decimal comma.
+    fn separators(&self) -> [u8; 4] {
+        if self.mark == Some(Mark::Comma) { *b";,\t|" } else { *b",;\t|" }
+    }
+
     /// One column, as a tensor of shape `[rows]`.
     ///
     /// A float type rounds each number, and any other type must hold it exactly. An error names the row and the column.
@@ -113,9 +140,7 @@ impl Csv {
         if names.is_empty() {
             return Err("name at least one column, by which to find the header".to_owned());
         }
-        // A table of one column shows no separator, and must not be split at a decimal comma.
-        let separators = if self.mark == Some(Mark::Comma) { *b";,\t|" } else { *b",;\t|" };
-        let table = Table::find(self.text.trim_start_matches('\u{feff}'), separators, names)?;
+        let table = Table::find(&self.text, self.separators(), names)?;
         let mut chosen = names.iter().map(|name| table.position(name)).collect::<Result<Vec<_>, _>>()?;
         if takes_others {
             chosen = (0..table.names.len()).filter(|i| !chosen.contains(i) && !table.names[*i].is_empty()).collect();

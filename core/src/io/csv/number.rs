@@ -21,7 +21,11 @@ pub(super) fn readings(cell: &str) -> [Option<Number>; 2] {
     [with_point, if cell.contains(['.', ',']) { parse(cell, Mark::Comma) } else { with_point }]
 }
 
-pub(super) fn parse(cell: &str, mark: Mark) -> Option<Number> {
+pub(super) fn is_number(cell: &str) -> bool {
+    readings(cell).iter().any(Option::is_some)
+}
+
+fn parse(cell: &str, mark: Mark) -> Option<Number> {
     let (decimal, grouping) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
     if let Some(truth) = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word)) {
         return Some(Number::Integer(truth as i64));

@@ -1,5 +1,6 @@
 //! Finding the header and the separator, and the rows below them.
 
+use super::number::is_number;
 use csv::{ReaderBuilder, StringRecord};
 use std::cmp::Reverse;
 
@@ -49,6 +50,7 @@ impl Row<'_> {
 
 /// The rows that are not empty.
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row<'_>> {
+    let text = text.trim_start_matches('\u{feff}');
     let mut reader =
         ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
     let next = move || {
@@ -98,6 +100,25 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// The header is the first of the fullest rows that have no number and lie above one that has.
+    pub fn guess(text: &'a str, separators: [u8; 4]) -> Result<Self, String> {
+        let (mut candidates, mut pending) = (Vec::new(), Vec::new());
+        for separator in separators {
+            for (header_row, row) in rows(text, separator).take(TITLE_LIMIT + 2).enumerate() {
+                if row.cells().any(is_number) {
+                    candidates.append(&mut pending);
+                } else {
+                    pending.push(Table { text, separator, names: row.names(), header_row });
+                }
+            }
+            pending.clear();
+        }
+        let best = candidates
+            .into_iter()
+            .min_by_key(|table| Reverse(table.names.iter().filter(|name| !name.is_empty()).count()));
+        best.ok_or_else(|| "there is no row of names above a row of numbers".to_owned())
+    }
+
     fn header(&self) -> Row<'a> {
         rows(self.text, self.separator).nth(self.header_row).expect("the header was found among these rows")
     }
@@ -121,7 +142,11 @@ impl<'a> Table<'a> {
             } else if row.cells.len() < columns {
                 format!("it ends before column {:?}", self.names[row.cells.len()])
             } else if row.width() > columns {
-                let hint = if self.separator == b',' { "; a comma within a number needs quotes" } else { "" };
+                let hint = if self.separator == b',' {
+                    "; is a comma within a number? Quote it, or for a table of one column, use `decimal_comma`"
+                } else {
+                    ""
+                };
                 format!("it has {} cells, but the header has {columns}{hint}", row.width())
             } else if rows.peek().is_none() && row.cells().find(|cell| !cell.is_empty()).is_some_and(is_total) {
                 "this is a row of totals, not an example; delete it".to_owned()
