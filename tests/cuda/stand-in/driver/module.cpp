@@ -21,11 +21,18 @@ namespace {
 
 constexpr size_t MAX_PARAMETER_BYTES = 4096, MAX_SHARED_BYTES = 48 << 10;
 
+// Whether each entry of `part` is in `whole`, word for word. The host may leave out those that it does not need.
+bool has_entries(const std::string& whole, const std::string& part) {
+    for (size_t at = part.find(".entry "); at != std::string::npos; at = part.find(".entry ", at + 1))
+        if (whole.find(part.substr(at, part.find("\n}\n", at) - at)) == std::string::npos) return false;
+    return true;
+}
+
 void* open_compiled(const std::string& ptx) {
     for (const char* folder : {OUT_FOLDER "/modules", OUT_FOLDER "/run-time"}) {
         std::error_code no_such_folder;
         for (std::filesystem::path file : std::filesystem::directory_iterator(folder, no_such_folder)) {
-            if (file.extension() != ".ptx" || file_size(file) != ptx.size() || read_file(file) != ptx) continue;
+            if (file.extension() != ".ptx" || !has_entries(read_file(file), ptx)) continue;
             if (void* library = dlopen(file.replace_extension(".so").c_str(), RTLD_NOW)) return library;
             fail("%s", dlerror());
         }
