@@ -24,6 +24,15 @@ pub enum Error {
         /// Why they cannot be had.
         cause: &'static str,
     },
+    /// A device cannot be opened, or work that it was given has failed.
+    #[error("{device}: {cause}")]
+    #[non_exhaustive]
+    Device {
+        /// Its name, such as `cuda:0`.
+        device: String,
+        /// What went wrong.
+        cause: String,
+    },
     /// A file cannot be read or written.
     #[error("{}: {source}", path.display())]
     #[non_exhaustive]

@@ -43,7 +43,7 @@ pub use adjoint::{Differentiable, Gradient, Inert};
 #[cfg(feature = "linalg")]
 pub use device::cpu::linalg::Triangle;
 pub use device::cpu::threads::set_threads;
-pub use device::{DType, Element, Float, Integer, Numeric};
+pub use device::{DType, Device, DeviceUsage, Element, Float, Integer, Numeric};
 pub use error::{Error, Result};
 pub use graph::{AnyTensor, detect_nan, no_grad};
 pub use half::{bf16, f16};
@@ -73,7 +73,7 @@ pub mod prelude {
     pub use crate::shape::{Const, Dim, Dyn, Ends, Halves, Shape, Strided, Window, WithLast};
     pub use crate::{Attend, Rotary};
     pub use crate::{
-        Differentiable, Float, Gradient, Indexing, Interpolation, Map, Real, Rng, Scalar, Tensor, TensorArray,
+        Device, Differentiable, Float, Gradient, Indexing, Interpolation, Map, Real, Rng, Scalar, Tensor, TensorArray,
         TensorList, TensorPair, axes, axis, dims, no_grad, shape,
     };
     pub use crate::{constant, differentiable};

@@ -49,5 +49,5 @@ for_each_tuple!(tuple);
 /// A copy of the examples at these positions, which are in range.
 pub(super) fn pick<T: Rows>(rows: &T, positions: &[usize]) -> Result<T> {
     let indices = AnyTensor::from(Array::from_fn([positions.len()].into(), |i| positions[i] as i64)?);
-    Ok(rows.map_rows(&|tensor| rules::index_select(tensor, 0, &indices).run()))
+    Ok(rows.map_rows(&|tensor| rules::index_select(tensor, 0, &indices.on(tensor.device())).run()))
 }

@@ -1,8 +1,8 @@
 //! Elements in storage, seen through a layout. It knows nothing of gradients.
 
-use super::cpu::{self, Buffer};
+use super::cpu::Buffer;
 use super::storage::Storage;
-use super::{DType, Dims, Element, Layout, Patch, Stored, with_element};
+use super::{DType, Device, Dims, Element, Layout, Memory, Patch, Stored, kernels, with_element};
 use crate::{Error, Result};
 use bytemuck::Pod;
 use std::sync::Arc;
@@ -16,7 +16,8 @@ pub struct Array(Arc<Header>);
 struct Header {
     layout: Layout,
     dtype: DType,
-    /// The number of elements, if they lie in row-major order.
+    device: Device,
+    /// The number of elements, if they lie in memory in row-major order.
     run: Option<usize>,
     values: Values,
 }
@@ -27,34 +28,91 @@ enum Values {
     Viewed(Array),
 }
 
-fn run_of(layout: &Layout) -> Option<usize> {
-    layout.is_contiguous().then(|| layout.dims.count())
+#[inline]
+fn bytes_of(dtype: DType, dims: Dims) -> Result<usize> {
+    let bytes = dims.checked_count().and_then(|count| count.checked_mul(dtype.size()));
+    bytes.ok_or_else(|| Error::Allocation { sizes: dims.to_vec(), cause: "its size overflows" })
 }
 
 impl Array {
-    /// A row-major array of arbitrary values, for a kernel to overwrite.
+    /// A row-major array of arbitrary values on the CPU, for a kernel to overwrite.
     pub(crate) fn stale(dtype: DType, dims: Dims) -> Result<Array> {
         Array::allocate(dtype, dims, Storage::Ready)
     }
 
-    /// Zeros around a part. They are written only if something reads them.
-    pub(crate) fn zeros_around(patch: Patch) -> Result<Array> {
+    /// The same on any device. A GPU that has no room says so at the next read.
+    #[inline]
+    pub(crate) fn stale_on(device: Device, dtype: DType, dims: Dims) -> Result<Array> {
+        let Some(backend) = device.0 else { return Array::stale(dtype, dims) };
+        let run = bytes_of(dtype, dims).map(|_| Some(dims.count()))?;
+        let values = Values::Own(Storage::Remote(Box::new(backend.allocate(dtype, dims))));
+        Ok(Array(Arc::new(Header { layout: Layout::row_major(dims), dtype, device, run, values })))
+    }
+
+    /// The same on this array's device.
+    #[inline]
+    pub(crate) fn fresh(&self, dtype: DType, dims: Dims) -> Result<Array> {
+        Array::stale_on(self.device(), dtype, dims)
+    }
+
+    /// The same with this array's sizes and element type.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn fresh_like(&self) -> Result<Array> {
+        self.fresh(self.dtype(), *self.dims())
+    }
+
+    /// One element, with no axes. It takes no memory on a GPU.
+    pub(crate) fn scalar<E: Element>(device: Device, element: E) -> Array {
+        if device.is_cpu() {
+            return Array::from_fn(Dims::default(), |_| element).expect("one element can be allocated");
+        }
+        let mut bits = [0; 8];
+        bits[..size_of::<E::Bits>()].copy_from_slice(bytemuck::bytes_of(&element.to_bits()));
+        let (layout, values) = (Layout::row_major(Dims::default()), Values::Own(Storage::Constant(u64::from_le_bytes(bits))));
+        Array(Arc::new(Header { layout, dtype: E::DTYPE, device, run: None, values }))
+    }
+
+    /// [`scalar`](Self::scalar), converted as `as` does.
+    pub(crate) fn constant(device: Device, dtype: DType, value: f64) -> Array {
+        with_element!(dtype, E => Array::scalar(device, E::from_float(value)))
+    }
+
+    /// A row-major array of one value, with this one's device and element type.
+    pub(crate) fn filled(&self, dims: Dims, value: f64) -> Result<Array> {
+        with_element!(self.dtype(), E => kernels::full(self.device(), dims, E::from_float(value)))
+    }
+
+    /// Zeros around a part, on the CPU. They are written only if something reads them.
+    pub(crate) fn deferred(patch: Patch) -> Result<Array> {
         Array::allocate(patch.part.dtype(), patch.dims, |buffer| Storage::zeros_around(buffer, patch))
     }
 
-    /// The part that [`zeros_around`](Self::zeros_around) was given, while this is the whole of that array, unread.
+    /// The part that [`deferred`](Self::deferred) was given, while this is the whole of that array, unread.
     pub(crate) fn patch(&self) -> Option<Patch> {
         self.shared().patch().filter(|patch| self.0.run == Some(patch.dims.count()))
     }
 
     #[inline]
     fn allocate(dtype: DType, dims: Dims, storage: impl FnOnce(Buffer) -> Storage) -> Result<Array> {
-        let refuse = |cause| Error::Allocation { sizes: dims.to_vec(), cause };
-        let run = dims.checked_count();
-        let bytes =
-            run.and_then(|count| count.checked_mul(dtype.size())).ok_or_else(|| refuse("its size overflows"))?;
-        let values = Values::Own(storage(Buffer::new(bytes).ok_or_else(|| refuse("out of memory"))?));
-        Ok(Array(Arc::new(Header { layout: Layout::row_major(dims), dtype, run, values })))
+        let buffer = Buffer::new(bytes_of(dtype, dims)?);
+        let buffer = buffer.ok_or_else(|| Error::Allocation { sizes: dims.to_vec(), cause: "out of memory" })?;
+        let (layout, values) = (Layout::row_major(dims), Values::Own(storage(buffer)));
+        Ok(Array(Arc::new(Header { layout, dtype, device: Device::CPU, run: Some(dims.count()), values })))
+    }
+
+    pub(super) fn memory(&self) -> Option<&Memory> {
+        if let Storage::Remote(memory) = self.shared() { Some(memory) } else { None }
+    }
+
+    #[inline]
+    pub(super) fn constant_bits(&self) -> Option<u64> {
+        if let Storage::Constant(bits) = *self.shared() { Some(bits) } else { None }
+    }
+
+    #[inline]
+    fn run_through(&self, layout: &Layout) -> Option<usize> {
+        let is_in_memory = self.device().is_cpu() || self.constant_bits().is_none();
+        (is_in_memory && layout.is_contiguous()).then(|| layout.dims.count())
     }
 
     #[inline]
@@ -93,6 +151,11 @@ impl Array {
     }
 
     #[inline]
+    pub(crate) fn device(&self) -> Device {
+        self.0.device
+    }
+
+    #[inline]
     pub(crate) fn dims(&self) -> &Dims {
         &self.0.layout.dims
     }
@@ -110,13 +173,14 @@ impl Array {
     /// The same storage through another layout. Kernels check bounds, so a wrong layout panics at worst.
     pub(crate) fn view(&self, layout: Layout) -> Array {
         let values = Values::Viewed(self.owner().clone());
-        Array(Arc::new(Header { run: run_of(&layout), layout, dtype: self.dtype(), values }))
+        Array(Arc::new(Header { run: self.run_through(&layout), layout, dtype: self.dtype(), device: self.device(), values }))
     }
 
     /// As [`view`](Self::view), with no allocation if nothing else holds this array.
     fn into_view(mut self, layout: Layout) -> Array {
+        let run = self.run_through(&layout);
         let Some(header) = Arc::get_mut(&mut self.0) else { return self.view(layout) };
-        (header.run, header.layout) = (run_of(&layout), layout);
+        (header.run, header.layout) = (run, layout);
         self
     }
 
@@ -135,8 +199,20 @@ impl Array {
         }
         match self.layout().reshaped(dims) {
             Some(layout) => Ok(self.into_view(layout)),
-            None => Ok(cpu::copy(&self)?.into_view(Layout::row_major(dims))),
+            None => Ok(kernels::copy(&self)?.into_view(Layout::row_major(dims))),
         }
+    }
+
+    /// Repeats axes of size 1, and adds leading ones.
+    pub(crate) fn expanded(&self, dims: Dims) -> Array {
+        self.view(self.layout().expanded(dims))
+    }
+
+    /// Swaps an axis with the last one. Doing so twice undoes it.
+    pub(crate) fn with_last(&self, axis: usize) -> Array {
+        let mut axes: Dims = (0..self.dims().len()).collect();
+        axes.swap(axis, self.dims().len() - 1);
+        self.view(self.layout().permuted(&axes))
     }
 
     /// Swaps the last two axes.
@@ -149,7 +225,7 @@ impl Array {
 
     #[inline]
     pub(crate) fn contiguous(&self) -> Result<Array> {
-        if self.is_contiguous() { Ok(self.clone()) } else { cpu::copy(self) }
+        if self.is_contiguous() { Ok(self.clone()) } else { kernels::copy(self) }
     }
 
     /// The whole storage, which the layout indexes.
@@ -181,7 +257,11 @@ impl Array {
     #[inline]
     pub(crate) fn make_writable(&mut self) -> Result<()> {
         if !self.is_writable() {
-            *self = cpu::copy(self)?;
+            // A GPU with no room must not cost this array its values.
+            let copy = kernels::copy(self)?;
+            if !copy.is_lost() {
+                *self = copy;
+            }
         }
         Ok(())
     }

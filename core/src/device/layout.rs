@@ -1,6 +1,7 @@
 //! Sizes and strides: how a tensor's elements lie in its storage.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::{Deref, DerefMut};
 
 /// Typed tensors stop at rank 6. Rules may split axes up to this.
@@ -96,6 +97,14 @@ impl PartialEq for Dims {
     fn eq(&self, other: &Dims) -> bool {
         self.rank == other.rank
             && (0..MAX_RANK).take_while(|&axis| axis < self.rank).all(|i| self.values[i] == other.values[i])
+    }
+}
+
+impl Eq for Dims {}
+
+impl Hash for Dims {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (**self).hash(hasher);
     }
 }
 
@@ -212,6 +221,26 @@ impl Layout {
             }
         }
         if merged.dims.is_empty() { Layout { offset: self.offset, ..Layout::row_major([1].into()) } } else { merged }
+    }
+
+    /// [`coalesced`](Self::coalesced) for several layouts of the sizes `dims`, which end up with the same axes. Returns those.
+    #[cfg(feature = "cuda")]
+    pub fn coalesce_together(mut dims: Dims, layouts: &mut [Layout]) -> Dims {
+        for axis in (0..dims.len()).rev() {
+            let continues = |Layout { strides, .. }: &Layout| strides[axis] == dims[axis + 1] * strides[axis + 1];
+            if dims[axis] == 1 || (axis + 1 < dims.len() && layouts.iter().all(continues)) {
+                let size = dims[axis];
+                dims = dims.removed(axis);
+                dims.get_mut(axis).into_iter().for_each(|inner| *inner *= size);
+                layouts.iter_mut().for_each(|layout| layout.strides = layout.strides.removed(axis));
+            }
+        }
+        if dims.is_empty() {
+            dims.push(1);
+            layouts.iter_mut().for_each(|layout| layout.strides.push(0));
+        }
+        layouts.iter_mut().for_each(|layout| layout.dims = dims);
+        dims
     }
 
     /// The same elements under other sizes, if strides can express that.

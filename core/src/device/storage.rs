@@ -4,12 +4,16 @@
 //! zeros are not written until they are read. The gradients of `T` slices then cost one pass over the tensor, not `T`.
 
 use super::cpu::{self, Buffer};
-use super::{Array, Dims};
+use super::{Array, Dims, Memory};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub(super) enum Storage {
     Ready(Buffer),
     Deferred(Box<Deferred>),
+    Remote(Box<Memory>),
+    /// The bits of one element of a GPU's array. They travel with each kernel that reads them.
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
+    Constant(u64),
 }
 
 pub(super) struct Deferred {
@@ -43,6 +47,11 @@ impl Deferred {
     }
 }
 
+#[cold]
+fn not_on_host() -> ! {
+    unreachable!("the CPU reads a GPU's array only after a download")
+}
+
 impl Storage {
     pub fn zeros_around(buffer: Buffer, patch: Patch) -> Storage {
         Storage::Deferred(Box::new(Deferred { unwritten: Mutex::new(Some((buffer, patch))), written: OnceLock::new() }))
@@ -51,8 +60,8 @@ impl Storage {
     /// The one part that is not zero, if the values have not been written yet.
     pub fn patch(&self) -> Option<Patch> {
         match self {
-            Storage::Ready(_) => None,
             Storage::Deferred(deferred) => deferred.unwritten().as_ref().map(|(_, patch)| patch.clone()),
+            _ => None,
         }
     }
 
@@ -61,6 +70,7 @@ impl Storage {
         match self {
             Storage::Ready(buffer) => buffer,
             Storage::Deferred(deferred) => deferred.buffer(),
+            _ => not_on_host(),
         }
     }
 
@@ -72,6 +82,7 @@ impl Storage {
                 deferred.buffer();
                 deferred.written.get_mut().expect("the values were just written")
             }
+            _ => not_on_host(),
         }
     }
 }
@@ -86,7 +97,7 @@ mod tests {
         for dtype in [DType::F32, DType::BF16] {
             let values = |array: &Array| cpu::to_vec::<f64>(&cpu::cast(array, DType::F64).unwrap());
             let (part, dims) = (Array::full(dtype, [1, 2].into(), 2.0).unwrap(), [1, 5].into());
-            let padded = Array::zeros_around(Patch { part, dims, axis: 1, start: 1, step: 2 }).unwrap();
+            let padded = Array::deferred(Patch { part, dims, axis: 1, start: 1, step: 2 }).unwrap();
             let mut sum = Array::full(dtype, dims, 1.0).unwrap();
             cpu::add_assign(&mut sum, &padded).unwrap();
             assert_eq!(values(&sum), [1.0, 3.0, 1.0, 3.0, 1.0]);

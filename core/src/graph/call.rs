@@ -2,9 +2,9 @@
 
 use super::tensor::Link;
 use super::{AnyTensor, Form, Inputs, Node, Op, Parts, Recording, Rule, Wanted, level, nan, scoped, trace};
-use crate::Result;
-use crate::device::{Array, cpu};
+use crate::device::{Array, RUNNING, kernels};
 use crate::few::CollectFew;
+use crate::{Error, Result};
 use smallvec::SmallVec;
 use std::cell::Cell;
 use std::panic::Location;
@@ -31,6 +31,11 @@ impl Origin {
     /// Runs ops as parts of this one.
     pub fn enclose<R>(self, body: impl FnOnce() -> R) -> R {
         scoped(&ENCLOSING, Some(self), body)
+    }
+
+    /// Runs kernels whose faults on a GPU, which come to light later, are to name this op.
+    pub fn blamed<R>(self, body: impl FnOnce() -> R) -> R {
+        scoped(&RUNNING, RUNNING.get().or(Some((self.name, self.location))), body)
     }
 
     #[cold]
@@ -164,7 +169,8 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
         op.expect_derivative();
     }
     let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect_few();
-    let mut output = match run_widened(&**op, &arrays) {
+    let is_on_cpu = arrays.iter().all(|array| array.device().is_cpu());
+    let mut output = match if is_on_cpu { run_widened(&**op, &arrays) } else { run_on_gpu(&**op, origin, &arrays) } {
         Ok(output) => output,
         Err(error) => origin.fail(error),
     };
@@ -182,15 +188,32 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
     attach(op, origin, &inputs.iter().collect_few::<[_; 4]>(), output)
 }
 
+#[inline(never)]
+fn run_on_gpu(op: &dyn Op, origin: Origin, inputs: &[&Array]) -> Result<Array> {
+    same_device(inputs.iter().copied())?;
+    origin.blamed(|| if op.takes_halves_on_gpu() && inputs[0].dtype().is_float() { op.run(inputs) } else { run_widened(op, inputs) })
+}
+
+/// Refuses arrays that are not all on one device.
+pub(crate) fn same_device<'a>(arrays: impl IntoIterator<Item = &'a Array>) -> Result<()> {
+    let mut devices = arrays.into_iter().map(Array::device);
+    match devices.next().and_then(|first| Some((first, devices.find(|&other| other != first)?))) {
+        Some((first, other)) => Err(Error::Invalid(format!(
+            "cannot mix tensors on {first} and on {other}; move one of them with `to_device`"
+        ))),
+        None => Ok(()),
+    }
+}
+
 fn run_widened(op: &dyn Op, inputs: &[&Array]) -> Result<Array> {
     let is_wide = |input: &&Array| input.dtype() == input.dtype().computed_as();
     if inputs.iter().all(is_wide) || op.only_moves() {
         return op.run(inputs);
     }
-    let wide = inputs.iter().map(|input| cpu::cast(input, input.dtype().computed_as()));
+    let wide = inputs.iter().map(|input| kernels::cast(input, input.dtype().computed_as()));
     let wide: SmallVec<[Array; 3]> = wide.collect::<Result<_>>()?;
     let output = op.run(&wide.iter().collect::<SmallVec<[_; 3]>>())?;
-    if output.dtype() == wide[0].dtype() { cpu::cast(&output, inputs[0].dtype()) } else { Ok(output) }
+    if output.dtype() == wide[0].dtype() { kernels::cast(&output, inputs[0].dtype()) } else { Ok(output) }
 }
 
 /// Links an untracked `output` to `inputs` at each live level, from the lowest up.

@@ -17,7 +17,7 @@ pub(crate) mod trace;
 mod walk;
 
 pub use call::Call;
-pub(crate) use call::{Linearized, Origin, attach};
+pub(crate) use call::{Linearized, Origin, attach, same_device};
 pub(crate) use form::{Border, Causal, Form, FormulaRef, Total};
 pub use level::no_grad;
 pub(crate) use level::{Level, scoped, without_tape};

@@ -1,7 +1,7 @@
 //! The opt-in search for the op that first makes a NaN.
 
 use super::{AnyTensor, Origin, Parts, scoped};
-use crate::device::{Array, Stored, cpu, with_element};
+use crate::device::{Array, Device, Stored, cpu, with_element};
 use std::cell::Cell;
 
 thread_local! {
@@ -17,8 +17,9 @@ pub fn detect_nan<R>(body: impl FnOnce() -> R) -> R {
 }
 
 fn has_nan(array: &Array) -> bool {
+    let values = || array.on(Device::CPU).unwrap_or_else(|error| panic!("detect_nan: {error}"));
     array.dtype().is_float()
-        && with_element!(array.dtype(), E => cpu::to_vec::<E>(array).into_iter().any(|x| x.to_float().is_nan()))
+        && with_element!(array.dtype(), E => cpu::to_vec::<E>(&values()).into_iter().any(|x| x.to_float().is_nan()))
 }
 
 #[track_caller]

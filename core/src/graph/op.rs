@@ -97,6 +97,11 @@ pub(crate) trait Op: Send + Sync + 'static {
         false
     }
 
+    /// Whether a GPU's kernel takes half floats as they are, and returns them.
+    fn takes_halves_on_gpu(&self) -> bool {
+        false
+    }
+
     fn keeps(&self, _wanted: Wanted) -> Keeps {
         Keeps::EVERYTHING
     }
@@ -139,7 +144,11 @@ impl Rule {
     }
 
     pub fn pull(&self, cotangent: AnyTensor, wanted: Wanted) -> Parts {
-        nan::watch_backward(self.origin, cotangent, |cotangent| self.op.pull(&self.saved, cotangent, wanted))
+        let pull = |cotangent: AnyTensor| match cotangent.device().is_cpu() {
+            true => self.op.pull(&self.saved, cotangent, wanted),
+            false => self.origin.blamed(|| self.op.pull(&self.saved, cotangent, wanted)),
+        };
+        nan::watch_backward(self.origin, cotangent, pull)
     }
 
     pub fn push(&self, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {

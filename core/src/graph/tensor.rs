@@ -1,7 +1,7 @@
 //! The tensor with its shape and element type erased.
 
-use super::{Level, Node, trace};
-use crate::device::{Array, DType, Dims};
+use super::{Level, Node, Origin, trace};
+use crate::device::{Array, DType, Device, Dims, Element};
 use std::sync::Arc;
 
 /// A tensor whose rank and element type are known only at run time.
@@ -56,6 +56,12 @@ impl AnyTensor {
         self.array().dtype()
     }
 
+    /// Where the elements are.
+    #[inline]
+    pub fn device(&self) -> Device {
+        self.array().device()
+    }
+
     /// The number of elements.
     #[track_caller]
     pub fn numel(&self) -> usize {
@@ -74,20 +80,34 @@ impl AnyTensor {
         }
     }
 
-    /// Zeros of the same sizes and element type.
+    /// Zeros of the same sizes and element type, on the same device.
     pub fn zeros_like(&self) -> AnyTensor {
-        AnyTensor::constant(self.dtype(), *self.dims(), 0.0)
+        self.constant_like(*self.dims(), 0.0)
     }
 
     /// One value, repeated by strides so that it takes no memory.
-    pub(crate) fn constant(dtype: DType, dims: Dims, value: f64) -> AnyTensor {
-        let scalar = Array::full(dtype, Dims::default(), value).expect("one element can be allocated");
-        if dims.is_empty() { scalar.into() } else { scalar.view(scalar.layout().expanded(dims)).into() }
+    pub(crate) fn constant(device: Device, dtype: DType, dims: Dims, value: f64) -> AnyTensor {
+        let scalar = Array::constant(device, dtype, value);
+        if dims.is_empty() { scalar.into() } else { scalar.expanded(dims).into() }
     }
 
-    /// A number of this tensor's element type.
+    /// The same with this tensor's device and element type.
+    pub(crate) fn constant_like(&self, dims: Dims, value: f64) -> AnyTensor {
+        AnyTensor::constant(self.device(), self.dtype(), dims, value)
+    }
+
+    /// The same with no axes.
     pub(crate) fn scalar_like(&self, value: f64) -> AnyTensor {
-        AnyTensor::constant(self.dtype(), Dims::default(), value)
+        self.constant_like(Dims::default(), value)
+    }
+
+    /// A constant on this tensor's device, of which element `i` in row-major order is `element(i)`.
+    #[track_caller]
+    pub(crate) fn table_beside<E: Element>(&self, name: &'static str, dims: Dims, element: impl FnMut(usize) -> E) -> AnyTensor {
+        match Array::from_fn(dims, element).and_then(|array| array.on(self.device())) {
+            Ok(array) => array.into(),
+            Err(error) => Origin::here(name).fail(error),
+        }
     }
 
     /// The gradient of this tensor when nothing depends on it: zeros, which optimisers know to skip.

@@ -4,7 +4,8 @@
 #![cfg_attr(not(feature = "onnx"), allow(dead_code))]
 
 use super::{AnyTensor, Form, Origin, scoped};
-use crate::device::Array;
+use crate::device::{Array, Device};
+use std::borrow::Cow;
 use std::cell::{Cell, RefCell};
 
 /// One op as it ran. A later step may have the same output, if it describes several earlier ones as a whole.
@@ -72,11 +73,20 @@ pub(crate) fn for_ops<R>(read: impl FnOnce() -> R) -> R {
 }
 
 impl AnyTensor {
-    /// The values, to leave the world of tensors. Every read that can affect a result comes through here.
+    /// The values on the CPU, to leave the world of tensors. Every read that can affect a result comes through here.
+    ///
+    /// # Panics
+    /// With a GPU's first fault since the last read.
     #[inline]
     #[track_caller]
-    pub(crate) fn read(&self, name: &'static str) -> &Array {
+    pub(crate) fn read(&self, name: &'static str) -> Cow<'_, Array> {
         refuse(name, "reads a value out of a tensor, and what is done with it cannot be recorded; use tensor ops");
-        self.array()
+        if self.device().is_cpu() {
+            return Cow::Borrowed(self.array());
+        }
+        match self.array().on(Device::CPU) {
+            Ok(array) => Cow::Owned(array),
+            Err(error) => Origin::here(name).fail(error),
+        }
     }
 }

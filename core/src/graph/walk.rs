@@ -3,7 +3,7 @@
 use super::node::{Kind, lock};
 use super::{AnyTensor, Call, Form, Keeps, Level, Node, Op, Parts, Rule, Saved, Wanted};
 use crate::Result;
-use crate::device::{Array, cpu};
+use crate::device::{Array, kernels};
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -92,8 +92,8 @@ pub(crate) fn accumulate(sum: &mut Option<AnyTensor>, part: AnyTensor) {
     debug_assert_eq!(old.dims(), part.dims());
     let (mut target, other) = if old.is_writable() { (old, part) } else { (part, old) };
     let has_kernel = target.dtype() == target.dtype().computed_as() || other.array().patch().is_some();
-    let in_place = target.is_writable() && !other.is_live() && has_kernel;
-    if !(in_place && cpu::add_assign(target.array_mut(), other.array()).is_ok()) {
+    let in_place = target.is_writable() && !other.is_live() && has_kernel && target.device() == other.device();
+    if !(in_place && kernels::add_assign(target.array_mut(), other.array()).is_ok()) {
         target = Call::new("add", Accumulate, [&target, &other]).run();
     }
     *sum = Some(target);
@@ -109,8 +109,12 @@ impl Op for Accumulate {
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let mut sum = inputs[0].clone();
-        cpu::add_assign(&mut sum, inputs[1])?;
+        kernels::add_assign(&mut sum, inputs[1])?;
         Ok(sum)
+    }
+
+    fn takes_halves_on_gpu(&self) -> bool {
+        true
     }
 
     fn keeps(&self, _: Wanted) -> Keeps {

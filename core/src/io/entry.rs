@@ -4,7 +4,7 @@ use super::encoding::{Encoding, Kind, always_fits, convert, encode};
 use super::host;
 use super::source::{Source, at};
 use super::span::{Packing, Span};
-use crate::device::{Array, DType, Dims, Layout, MAX_RANK, cpu};
+use crate::device::{Array, DType, Dims, Layout, MAX_RANK, kernels};
 use crate::graph::AnyTensor;
 use crate::{Error, Result};
 
@@ -129,7 +129,7 @@ impl<'a> Entry<'a> {
         let (axis, mut start) = (axes.iter().position(|&place| place == 0).unwrap_or(0), 0);
         for piece in pieces {
             let piece = piece?;
-            cpu::write_slice(&mut array, &piece, axis, start, 1);
+            kernels::write_slice(&mut array, &piece, axis, start, 1);
             start += piece.dims()[axis];
         }
         array.into_reshaped(self.dims)

@@ -107,7 +107,7 @@ impl<'a> TensorFile<'a> {
     pub fn get<S: Shape, E: Element>(&self, name: &str) -> Result<Tensor<S, E>> {
         let entry = self.entry(name)?;
         entry.readable()?;
-        let outline = AnyTensor::constant(E::DTYPE, *entry.dims(), 0.0);
+        let outline = AnyTensor::constant(crate::Device::default(), E::DTYPE, *entry.dims(), 0.0);
         Tensor::<S, E>::try_from(outline).map_err(|error| entry.fault(error))?;
         Ok(Tensor::from_raw(entry.read(E::DTYPE)?.into()))
     }

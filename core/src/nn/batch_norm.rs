@@ -108,7 +108,7 @@ impl<S: Shape, E: Float> Tensor<S, E> {
             rules::batch_norm_train(&self.raw, [&mean, &variance], affine, layer.momentum, layer.eps);
         layer.running_mean.set(&Tensor::from_raw(mean));
         layer.running_var.set(&Tensor::from_raw(variance));
-        layer.num_batches_tracked.set(&Tensor::full(layer.num_batches_tracked.get().item().saturating_add(1)));
+        layer.num_batches_tracked.set(&(layer.num_batches_tracked.get() + 1));
         call
     }
 

@@ -1,7 +1,7 @@
 //! The keys and values that attention keeps while it generates.
 
-use crate::device::{Array, Float, cpu};
-use crate::graph::{AnyTensor, Origin, trace};
+use crate::device::{Array, Float, kernels};
+use crate::graph::{AnyTensor, Origin, same_device, trace};
 use crate::shape::check::enforce;
 use crate::shape::{ConcatAs, Shape, grows};
 use crate::{Result, Tensor, rules};
@@ -81,7 +81,7 @@ fn extend(stores: &mut Option<[AnyTensor; 2]>, len: &mut usize, new: [&AnyTensor
     if dims != new[1].dims() {
         origin.fail(format_args!("the keys have shape {dims:?}, but the values have shape {:?}", new[1].dims()));
     }
-    let stores = stores.get_or_insert_with(|| new.map(|new| AnyTensor::constant(new.dtype(), dims.with(time, 0), 0.0)));
+    let stores = stores.get_or_insert_with(|| new.map(|new| new.constant_like(dims.with(time, 0), 0.0)));
     let held = stores[0].dims().with(time, *len);
     if held != dims.with(time, *len) {
         origin.fail(format_args!("the cache holds shape {held:?}, which shape {dims:?} does not continue"));
@@ -101,13 +101,14 @@ fn extend(stores: &mut Option<[AnyTensor; 2]>, len: &mut usize, new: [&AnyTensor
 
 /// Writes `new` after the first `len` entries of an axis, having moved to new storage if it must.
 fn write(store: &mut AnyTensor, axis: usize, len: usize, new: &Array) -> Result<()> {
+    same_device([store.array(), new])?;
     let needed = len.saturating_add(new.dims()[axis]);
     if needed > store.dims()[axis] || !store.is_writable() {
-        let mut roomy = Array::stale(store.dtype(), store.dims().with(axis, needed.max(len.saturating_mul(2))))?;
-        cpu::write_slice(&mut roomy, store.detach().narrow(axis, 0, len).array(), axis, 0, 1);
+        let mut roomy = new.fresh(store.dtype(), store.dims().with(axis, needed.max(len.saturating_mul(2))))?;
+        kernels::write_slice(&mut roomy, store.detach().narrow(axis, 0, len).array(), axis, 0, 1);
         *store = roomy.into();
     }
-    cpu::write_slice(store.array_mut(), new, axis, len, 1);
+    kernels::write_slice(store.array_mut(), new, axis, len, 1);
     Ok(())
 }
 

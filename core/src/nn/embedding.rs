@@ -1,7 +1,7 @@
 //! The table of learned vectors.
 
 use super::{Fill, Init, Layer, Module, Param, Setup};
-use crate::device::{Float, Integer, cpu};
+use crate::device::{Float, Integer, kernels};
 use crate::graph::Origin;
 use crate::shape::{Const, Dim, Insert, Shape};
 use crate::{Result, Tensor};
@@ -35,11 +35,11 @@ impl<Rows: Dim, Width: Dim, E: Float> EmbeddingOf<Rows, Width, E> {
     pub fn with_padding_idx(mut self, row: usize) -> Self {
         let rows = self.weight.size::<0>();
         assert!(row < rows, "with_padding_idx: index {row} is out of range for a table of {rows} rows");
-        let mut table = match cpu::copy(self.weight.raw.array()) {
+        let mut table = match kernels::copy(self.weight.raw.array()) {
             Ok(table) => table,
             Err(error) => Origin::here("with_padding_idx").fail(error),
         };
-        cpu::write_slice(&mut table, self.weight.raw.detach().narrow(0, row, 1).zeros_like().array(), 0, row, 1);
+        kernels::write_slice(&mut table, self.weight.raw.detach().narrow(0, row, 1).zeros_like().array(), 0, row, 1);
         self.weight.set(&Tensor::from_raw(table.into()));
         EmbeddingOf { padding_idx: Some(row), ..self }
     }

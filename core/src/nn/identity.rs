@@ -138,6 +138,14 @@ impl ParamMut<'_> {
         *self.value_mut() = self.holder.adopt(value);
     }
 
+    /// Takes the same values on another device. What `backward` has left here goes with them.
+    pub(crate) fn move_to(&mut self, value: &AnyTensor) {
+        self.set(value);
+        if let Some(mut gradient) = self.holder.identity.leaf.gradient() {
+            *gradient = gradient.as_ref().map(|gradient| gradient.on(value.device()));
+        }
+    }
+
     /// Makes the value this parameter's again, if it was replaced rather than written in place.
     pub(crate) fn reclaim(&mut self) {
         let is_own = self.value.node(Level::TAPE).is_some_and(|node| node.id() == self.holder.id());

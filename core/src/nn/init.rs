@@ -1,7 +1,7 @@
 //! Giving a new model its first values.
 
 use super::{Buffer, Module, Param};
-use crate::device::{Array, Dims, Element, Float};
+use crate::device::{Array, Device, Dims, Element, Float};
 use crate::error::ensure;
 use crate::graph::AnyTensor;
 use crate::shape::{Dim, Shape, SizeList, Sizes};
@@ -97,7 +97,7 @@ impl<'a> Setup<'a> {
         if let Fill::Uniform(spread) | Fill::Normal(spread) = fill {
             ensure!(spread.is_finite() && spread >= 0.0, "`{fill:?}` needs a finite number that is not negative");
             if self.is_empty && dims.checked_count().is_some() {
-                return Ok(Tensor::from_raw(AnyTensor::constant(E::DTYPE, dims, 0.0)));
+                return Ok(Tensor::from_raw(AnyTensor::constant(Device::default(), E::DTYPE, dims, 0.0)));
             }
         }
         let element = |_| {
@@ -109,7 +109,7 @@ impl<'a> Setup<'a> {
                 Fill::Normal(deviation) => self.rng.normal() * deviation,
             })
         };
-        Ok(Tensor::from_raw(Array::from_fn(dims, element)?.into()))
+        Ok(Tensor::from_raw(Array::from_fn(dims, element)?.placed()?.into()))
     }
 
     /// A new parameter.

@@ -6,7 +6,7 @@ use crate::adjoint::{Differentiable, Gradient, gather, scatter};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, accumulate, no_grad};
 use crate::shape::Sizes;
-use crate::{Error, Result, Rng};
+use crate::{Device, Error, Result, Rng};
 use std::collections::{HashMap, HashSet};
 
 /// A layer or a model: something that holds [`Param`](super::Param)s and [`Buffer`](super::Buffer)s.
@@ -89,28 +89,27 @@ pub trait Module: 'static {
         found
     }
 
-    /// Replaces the values of the parameter or buffer of this name, and of those tied to it.
+    /// Replaces the values of the parameter or buffer of this name, and of those tied to it. They stay on their device.
     ///
     /// It is an error if there is none, or if the sizes or the element type differ.
     #[track_caller]
     fn set_named(&mut self, name: &str, value: &AnyTensor) -> Result<()> {
         let fits = |own: &AnyTensor| {
             let describe = |tensor: &AnyTensor| format!("{:?} of {}", tensor.dims(), tensor.dtype());
-            let (own, given) = (describe(own), describe(value));
-            ensure!(own == given, "`{name}` is {own}, but the value is {given}");
-            Ok(())
+            ensure!(describe(own) == describe(value), "`{name}` is {}, but the value is {}", describe(own), describe(value));
+            Ok(AnyTensor::from(value.array().on(own.device())?))
         };
         let names = place_names(self);
         if let Some(named) = names.iter().position(|own| own == name) {
             let mut places = Places::of(self);
-            fits(places.all()[named].value)?;
-            places.change("set_named", |place| place == named, |_, param| param.set(value));
+            let value = fits(places.all()[named].value)?;
+            places.change("set_named", |place| place == named, |_, param| param.set(&value));
             return Ok(());
         }
         let mut result = None;
         self.visit(&Path::Root, &mut |path, part| match part {
             Part::Buffer(cell) if path.to_string() == name => {
-                result = Some(fits(&cell.get()).map(|()| cell.set(value)))
+                result = Some(fits(&cell.get()).map(|value| cell.set(&value)))
             }
             _ => {}
         });
@@ -139,6 +138,30 @@ pub trait Module: 'static {
             |_| true,
             |_, param| values.next().into_iter().for_each(|new| param.set(new)),
         );
+    }
+
+    /// Moves every parameter and buffer to a device. Identities and ties stay, and an optimiser's state follows at its
+    /// next step.
+    ///
+    /// # Errors
+    /// If there is no room there, or a GPU that they leave has had a fault. Nothing has moved then.
+    ///
+    /// # Panics
+    /// If a parameter is tied to one outside this module.
+    #[track_caller]
+    fn to_device(&mut self, device: &Device) -> Result<()> {
+        let moved = |named: Vec<(String, AnyTensor)>| -> Result<Vec<AnyTensor>> {
+            named.into_iter().map(|(_, tensor)| Ok(tensor.array().on(*device)?.into())).collect()
+        };
+        let (params, buffers) = (moved(self.named_parameters())?, moved(self.named_buffers())?);
+        let (mut params, mut buffers) = (params.iter(), buffers.iter());
+        Places::of(self).change("to_device", |_| true, |_, param| params.next().into_iter().for_each(|new| param.move_to(new)));
+        self.visit(&Path::Root, &mut |_, part| {
+            if let Part::Buffer(cell) = part {
+                buffers.next().into_iter().for_each(|new| cell.set(new));
+            }
+        });
+        Ok(())
     }
 
     /// The number of elements in all parameters. Tied ones count once.

@@ -57,7 +57,8 @@ impl<S: Shape, E: Element> Buffer<S, E> {
         let (own, given) = (*self.cell.get().dims(), *value.raw.dims());
         assert!(own == given, "set: the buffer has shape {own:?}, but the value has shape {given:?}");
         trace::refuse("set", "changes a buffer");
-        if !replay::is_replaying() && !trace::is_on() {
+        // A GPU that has run out of memory must not cost the buffer its values.
+        if !replay::is_replaying() && !trace::is_on() && !value.raw.array().is_lost() {
             self.cell.set(&value.raw);
         }
     }

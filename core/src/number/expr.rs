@@ -28,10 +28,10 @@ pub(crate) struct Program {
     pub reads: Vec<Keeps>,
 }
 
-/// The value of a formula as table ops on its inputs, and the line that holds it.
+/// The value of a formula as table ops on its inputs, and the line that holds it. A primitive is just itself.
 pub(crate) fn definition<F: Formula<N>, const N: usize>() -> (Vec<Step>, usize) {
     STEPS.take();
-    let value = F::unfolded(std::array::from_fn(|input| Expr::write(Step::Input(input))));
+    let value = F::value(std::array::from_fn(|input| Expr::write(Step::Input(input))));
     (STEPS.take(), value.0)
 }
 
@@ -41,7 +41,7 @@ thread_local! {
 
 /// A line of the program that this thread is writing.
 #[derive(Clone, Copy, Debug)]
-struct Expr(usize);
+pub(super) struct Expr(usize);
 
 impl Expr {
     fn write(step: Step) -> Expr {

@@ -1,13 +1,15 @@
 //! A formula compiled to vectorised loops.
 
 use super::expr::definition;
+use super::lower::Lowered;
 use super::machine::Lanes;
+use crate::Result;
 use super::{Builtins, Formula, Program, Real, Step};
 use crate::device::cpu::math::Lane;
 use crate::device::cpu::simd::{self, Vectorized};
-use crate::device::{Array, DType, Dims, cpu};
+use crate::device::{Array, DType, Dims, Entry, cpu, kernels};
 use std::marker::PhantomData;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 type Loop<T> = fn(&[&[T]], &mut [&mut [T]]);
 
@@ -15,8 +17,10 @@ type Loop<T> = fn(&[&[T]], &mut [&mut [T]]);
 pub struct Pointwise {
     pub(crate) name: &'static str,
     pub(crate) slopes: LazyLock<Program>,
-    #[cfg_attr(not(feature = "onnx"), allow(dead_code))]
     pub(crate) definition: fn() -> (Vec<Step>, usize),
+    /// Its place in the table. A user's formula has none.
+    pub(super) entry: Option<Entry>,
+    pub(super) for_gpu: OnceLock<Lowered>,
     cost: usize,
     value: (Loop<f32>, Loop<f64>),
     value_and_slope: Option<(Loop<f32>, Loop<f64>)>,
@@ -25,8 +29,10 @@ pub struct Pointwise {
 
 impl Pointwise {
     /// `cost` is the work per element, in additions. It decides when threads pay.
-    pub const fn new<F: Formula<N>, const N: usize>(name: &'static str, cost: usize) -> Pointwise {
+    pub(super) const fn new<F: Formula<N>, const N: usize>(name: &'static str, entry: Entry, cost: usize) -> Pointwise {
         Pointwise {
+            entry: Some(entry),
+            for_gpu: OnceLock::new(),
             name,
             cost,
             slopes: LazyLock::new(Program::of_slopes::<F, N>),
@@ -43,6 +49,8 @@ impl Pointwise {
         /// Past this cost, computing the formula again is slower than storing its slope.
         const WORTH_KEEPING: usize = 16;
         Pointwise {
+            entry: None,
+            for_gpu: OnceLock::new(),
             name,
             cost,
             slopes: LazyLock::new(Program::of_slopes::<F, N>),
@@ -61,17 +69,25 @@ impl Pointwise {
     }
 
     /// Fills the first output with the formula's value, and the second, if there is one, with its slope.
-    pub(crate) fn value(&self, dims: Dims, inputs: &[&Array], outputs: &mut [Option<Array>; 2]) {
+    #[inline]
+    pub(crate) fn value(&'static self, dims: Dims, inputs: &[&Array], outputs: &mut [Option<Array>; 2]) -> Result<()> {
         match self.value_and_slope.filter(|_| outputs[1].is_some()) {
+            _ if !inputs[0].device().is_cpu() => return kernels::map(&self.lowered().value, dims, inputs, &outputs[..1]),
             Some(loops) => self.run(loops, dims, inputs, outputs),
             None => self.run(self.value, dims, inputs, &mut outputs[..1]),
         }
+        Ok(())
     }
 
     /// Fills each output with one input's gradient, in a single pass. `operands` are the inputs, the value and the
     /// cotangent.
-    pub(crate) fn gradients(&self, dims: Dims, operands: &[&Array], outputs: &mut [Option<Array>]) {
+    #[inline]
+    pub(crate) fn gradients(&'static self, dims: Dims, operands: &[&Array], outputs: &mut [Option<Array>]) -> Result<()> {
+        if !operands[0].device().is_cpu() {
+            return kernels::map(&self.lowered().gradients, dims, operands, outputs);
+        }
         self.run(self.gradients, dims, operands, outputs);
+        Ok(())
     }
 
     fn run(&self, loops: (Loop<f32>, Loop<f64>), dims: Dims, inputs: &[&Array], outputs: &mut [Option<Array>]) {

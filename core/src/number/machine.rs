@@ -1,17 +1,13 @@
 //! Numbers that compute: plain floats, and the lanes of a vectorised loop.
 
+use super::expr::Expr;
 use super::real::{Evaluate, operators, real};
 use super::{Formula, Real};
 use crate::device::cpu::math::Lane;
 use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
 
 /// A number that the table's values can be computed on.
-pub trait Machine: Real + Builtins {
-    #[inline(always)]
-    fn flag(condition: bool) -> Self {
-        Self::of(if condition { 1.0 } else { 0.0 })
-    }
-}
+pub trait Machine: Real + Builtins {}
 
 impl<R: Real + Builtins> Machine for R {}
 
@@ -19,14 +15,28 @@ impl<R: Real + Builtins> Machine for R {}
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
 pub(super) struct Lanes<T, const FMA: bool>(pub T);
 
+#[inline(always)]
+fn flag<R: Evaluate>(condition: bool) -> R {
+    R::constant(if condition { 1.0 } else { 0.0 })
+}
+
 macro_rules! builtins {
     (vectorised: $($fast:ident)*; standard: $($name:ident($($other:ident),*))*) => {
         /// The functions that each machine supplies itself. The table builds the rest from them.
-        pub trait Builtins: Sized {
+        pub trait Builtins: Evaluate + PartialOrd {
+            #[inline(always)]
+            fn is_above(x: Self, other: Self) -> Self { flag(x > other) }
+            #[inline(always)]
+            fn is_at_least(x: Self, other: Self) -> Self { flag(x >= other) }
+            #[inline(always)]
+            fn is_equal_to(x: Self, other: Self) -> Self { flag(x == other) }
+            #[inline(always)]
+            fn select(x: Self, then: Self, otherwise: Self) -> Self { if x == Self::constant(0.0) { otherwise } else { then } }
             $(fn $fast(x: Self) -> Self;)*
             $(fn $name(x: Self $(, $other: Self)*) -> Self;)*
             fn erf(x: Self) -> Self;
         }
+        builtins!(@symbolic erf() is_above(other) is_at_least(other) is_equal_to(other) select(then, otherwise) $($fast())* $($name($($other),*))*);
         builtins!(@float f32 erff: $($fast())* $($name($($other),*))*);
         builtins!(@float f64 erf: $($fast())* $($name($($other),*))*);
         impl<T: Lane + Builtins, const FMA: bool> Builtins for Lanes<T, FMA> {
@@ -36,6 +46,12 @@ macro_rules! builtins {
             fn $name(x: Self $(, $other: Self)*) -> Self { Lanes(Builtins::$name(x.0 $(, $other.0)*)) })*
             #[inline(always)]
             fn erf(x: Self) -> Self { Lanes(Lane::erf::<FMA>(x.0)) }
+        }
+    };
+    // An expression names the op itself, which is how a primitive is known.
+    (@symbolic $($name:ident($($other:ident),*))*) => {
+        impl Builtins for Expr {
+            $(fn $name(x: Self $(, $other: Self)*) -> Self { builtins!(@call Expr $name x $($other)*) })*
         }
     };
     // Plain floats use the standard library, so derived code gives the very values of the code as written.
@@ -69,6 +85,7 @@ macro_rules! builtins {
         real!([] $float);
     };
     (@call $float:ident rem $x:ident $divisor:ident) => { $x % $divisor };
+    (@call Expr $name:ident $($input:ident)*) => { Real::$name($($input),*) };
     (@call $float:ident $name:ident $($input:ident)*) => { $float::$name($($input),*) };
 }
 builtins! {

@@ -9,6 +9,7 @@ mod dual;
 mod expr;
 mod interleaved;
 mod kernel;
+mod lower;
 mod machine;
 mod real;
 mod slopes;

@@ -2,7 +2,7 @@
 
 use super::{Formula, Real};
 use crate::adjoint::{Adjoint, Derivative, Inert, Inputs};
-use crate::device::{DType, Dims};
+use crate::device::{DType, Device, Dims};
 use crate::graph::{AnyTensor, Wanted};
 use std::marker::PhantomData;
 
@@ -142,7 +142,7 @@ impl<T: Operand> Operand for &T {
 pub enum Erased<'a> {
     Number(f64),
     Tensor(&'a AnyTensor),
-    Outline(&'a Dims, DType),
+    Outline(&'a Dims, DType, Device),
 }
 
 /// What is kept of an operand.

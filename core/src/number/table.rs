@@ -162,13 +162,13 @@ macro_rules! pointwise_table {
 
             // Slopes and branches are written with these. A condition is the number 1 or 0.
             #[doc(hidden)]
-            [IsAbove 1] is_above(x, other) -> y = R::flag(x > other), [R::of(0.0), R::of(0.0)];
+            [IsAbove 1] is_above(x, other) -> y = Builtins::is_above(x, other), [R::of(0.0), R::of(0.0)];
             #[doc(hidden)]
-            [IsAtLeast 1] is_at_least(x, other) -> y = R::flag(x >= other), [R::of(0.0), R::of(0.0)];
+            [IsAtLeast 1] is_at_least(x, other) -> y = Builtins::is_at_least(x, other), [R::of(0.0), R::of(0.0)];
             #[doc(hidden)]
-            [IsEqualTo 1] is_equal_to(x, other) -> y = R::flag(x == other), [R::of(0.0), R::of(0.0)];
+            [IsEqualTo 1] is_equal_to(x, other) -> y = Builtins::is_equal_to(x, other), [R::of(0.0), R::of(0.0)];
             #[doc(hidden)]
-            [Select 1] select(x, then, otherwise) -> y = if x == R::of(0.0) { otherwise } else { then }, [
+            [Select 1] select(x, then, otherwise) -> y = Builtins::select(x, then, otherwise), [
                 R::of(0.0),
                 R::of(1.0) - x.is_equal_to(R::of(0.0)),
                 x.is_equal_to(R::of(0.0))
@@ -198,6 +198,7 @@ macro_rules! pointwise_table {
 }
 
 use super::{Builtins, Formula, Machine, Pointwise, Real, table};
+use crate::device::Entry;
 use std::f64::consts;
 
 #[inline(always)]
@@ -242,7 +243,15 @@ macro_rules! formulas {
     ($(
         $(#[$attribute:meta])* [$formula:ident $cost:literal $($form:ident)*]
         $name:ident($($input:ident),*) -> $output:ident = $value:expr, $slopes:expr;
-    )*) => {$(
+    )*) => {
+        enum Place { $($formula),* }
+
+        #[cfg(all(test, feature = "cuda"))]
+        pub(super) fn all() -> Vec<&'static Pointwise> {
+            vec![$($formula::op()),*]
+        }
+
+        $(
         pub struct $formula;
 
         impl Formula<{ arity!($($input)*) }> for $formula {
@@ -258,10 +267,12 @@ macro_rules! formulas {
             }
 
             fn op() -> &'static Pointwise {
-                static OP: Pointwise = Pointwise::new::<$formula, _>(op_name!($name $($form)*), $cost);
+                const ENTRY: Entry = Entry(Place::$formula as u32, stringify!($name));
+                static OP: Pointwise = Pointwise::new::<$formula, _>(op_name!($name $($form)*), ENTRY, $cost);
                 &OP
             }
         }
-    )*};
+        )*
+    };
 }
 pointwise_table!(formulas);

@@ -2,10 +2,11 @@
 
 use super::Range;
 use crate::adjoint::{Adjoint, Differentiable, Gradient, Leaf, scatter};
-use crate::device::{DType, cpu};
+use crate::device::{Comparison, DType, Device, cpu};
 use crate::graph::{AnyTensor, accumulate, no_grad};
 use crate::nn::Module;
 use crate::nn::visit::each_place;
+use crate::{Scalar, Tensor};
 use smallvec::SmallVec;
 
 /// A constant gradient for each place of a model, or `None` where there is nothing to step.
@@ -34,6 +35,9 @@ fn line_up(model: &dyn Module, parts: &mut Paired) -> Result<(), String> {
         if let Some(given) = part.as_ref().map(AnyTensor::dims).filter(|given| *given != param.value.dims()) {
             fault = Some(format!("`{path}` has shape {:?}, but its gradient has shape {given:?}", param.value.dims()));
         }
+        if let Some(given) = part.as_ref().map(AnyTensor::device).filter(|&given| given != param.value.device()) {
+            fault = Some(format!("`{path}` is on {}, but its gradient is on {given}", param.value.device()));
+        }
         if param.holder.is_frozen() || fault.is_some() {
             *part = None;
         } else if param.holder.is_tied() {
@@ -56,7 +60,7 @@ fn rebuilt<M: Differentiable>(model: &M, parts: Paired, change: impl Fn(&AnyTens
 }
 
 /// The sum of squares, in `f64` so that a large `f32` gradient does not overflow.
-fn squared_length(tensor: &AnyTensor) -> f64 {
+fn squared_length(tensor: &AnyTensor) -> AnyTensor {
     fn sum<T: Copy + Into<f64>>(values: &[T]) -> f64 {
         let mut lanes = [0.0; 16];
         for chunk in values.chunks(lanes.len()) {
@@ -64,30 +68,39 @@ fn squared_length(tensor: &AnyTensor) -> f64 {
         }
         lanes.iter().sum()
     }
+    if !tensor.device().is_cpu() {
+        return tensor.cast(DType::F64).square().sum_to(&[].into());
+    }
     let wide = tensor.cast(tensor.dtype().computed_as());
-    match (wide.dtype(), wide.read("the length of a gradient")) {
+    let total = match (wide.dtype(), &*wide.read("the length of a gradient")) {
         (DType::F32, array) => array.as_slice::<f32>().map_or_else(|| sum(&cpu::to_vec::<f32>(array)), sum),
         (_, array) => array.as_slice::<f64>().map_or_else(|| sum(&cpu::to_vec::<f64>(array)), sum),
-    }
+    };
+    AnyTensor::constant(Device::CPU, DType::F64, [].into(), total)
 }
 
 /// Scales a gradient down so that its length over all parameters is at most `max_norm`, and returns its length before.
 ///
 /// The model says which parameters are tied, as their gradients add before they are measured. A length that is not
-/// finite is returned with the gradient unchanged: test for it, and skip the step.
+/// finite is returned with the gradient unchanged: test for it, and skip the step. The length is a tensor on the
+/// model's device, so a GPU does not wait unless it is read.
 ///
 /// # Panics
 /// If `max_norm` is negative or NaN, or the gradient is another model's.
 #[track_caller]
-pub fn clip_grad_norm<M: Module + Differentiable>(model: &M, grads: &mut M::Gradient, max_norm: f64) -> f64 {
+pub fn clip_grad_norm<M: Module + Differentiable>(model: &M, grads: &mut M::Gradient, max_norm: f64) -> Scalar<f64> {
     assert!(max_norm >= 0.0, "clip_grad_norm: the limit must be at least 0, not {max_norm}");
     let parts = paired("clip_grad_norm", model, grads);
-    let norm = parts.iter().flatten().map(squared_length).fold(0.0, |sum, part| sum + part).sqrt();
-    let factor = max_norm / (norm + 1e-6);
-    if norm.is_finite() && factor < 1.0 {
-        *grads = rebuilt(model, parts, |part| scaled(part, factor));
+    let device = parts.iter().flatten().next().map_or_else(Device::default, AnyTensor::device);
+    let number = |value| AnyTensor::constant(device, DType::F64, [].into(), value);
+    let norm = parts.iter().flatten().fold(number(0.0), |sum, part| sum + squared_length(part).on(device)).sqrt();
+    let is_finite = norm.compare(Comparison::Less, &number(f64::INFINITY));
+    let factor = (max_norm / (&norm + 1e-6)).clamp(0.0, 1.0).choose(&is_finite, &number(1.0));
+    // Where it costs no wait to know, a factor of 1 is not applied.
+    if !device.is_cpu() || factor.read("clip_grad_norm").element::<f64>(&[]) < 1.0 {
+        *grads = rebuilt(model, parts, |part| scaled(part, &factor.on(part.device())));
     }
-    norm
+    Tensor::from_raw(norm)
 }
 
 /// Clamps each element of a gradient to lie between `-limit` and `limit`. Those of tied parameters add first.
@@ -111,7 +124,7 @@ pub fn scale_grads<G: Gradient>(grads: &mut G, factor: f64) {
     adjoint.leaves(&mut |leaf| match leaf {
         Leaf::Number(number) => *number *= factor,
         Leaf::Tensor(slot) => {
-            if let Some(part) = slot.sum().map(|part| scaled(part, factor)) {
+            if let Some(part) = slot.sum().map(|part| scaled(part, &AnyTensor::constant(part.device(), part.dtype().computed_as(), [].into(), factor))) {
                 *slot = Some(part).into();
             }
         }
@@ -120,6 +133,7 @@ pub fn scale_grads<G: Gradient>(grads: &mut G, factor: f64) {
 }
 
 /// A half type could not hold a small factor, so the product is made in `f32`.
-fn scaled(part: &AnyTensor, factor: f64) -> AnyTensor {
-    (part.cast(part.dtype().computed_as()) * factor).cast(part.dtype())
+fn scaled(part: &AnyTensor, factor: &AnyTensor) -> AnyTensor {
+    let wide = part.dtype().computed_as();
+    (part.cast(wide) * factor.cast(wide)).cast(part.dtype())
 }

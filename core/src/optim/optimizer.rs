@@ -30,6 +30,10 @@ use std::sync::Arc;
 /// let adagrad = Optimizer::with_rule(Adagrad, 0.01);
 /// ```
 pub trait Update {
+    /// Whether the rule is one kernel, which leaves everything as it was after a GPU's fault.
+    #[doc(hidden)]
+    const IS_IN_PLACE: bool = false;
+
     /// The name of each tensor of state that a parameter has. Each starts as zeros of the parameter's shape.
     fn state_names(&self) -> &[&'static str] {
         &[]
@@ -194,7 +198,7 @@ impl<R: Update> Optimizer<R> {
             let (name, id) = (names.next().unwrap_or_default(), param.holder.id());
             let Some(state) = self.states.get(&id).filter(|state| state.count > 0 && seen.insert(id)) else { return };
             let rule = self.rule_of(state.group);
-            let count = AnyTensor::constant(crate::DType::I64, [].into(), state.count as f64);
+            let count = AnyTensor::constant(crate::Device::CPU, crate::DType::I64, [].into(), state.count as f64);
             let tensors = rule.state_names().iter().zip(&state.tensors).chain([(&"step", &count)]);
             found.extend(tensors.map(|(part, tensor)| (format!("{name}.{part}"), tensor.clone())));
         });
@@ -210,20 +214,28 @@ impl<R: Update> Optimizer<R> {
     }
 }
 
-fn apply(rule: &impl Update, param: &mut AnyTensor, gradient: &AnyTensor, state: &mut Vec<AnyTensor>, step: Step) {
-    let (dims, dtype, wide) = (*param.dims(), param.dtype(), param.dtype().computed_as());
-    state.resize_with(rule.state_names().len(), || AnyTensor::constant(wide, dims, 0.0));
+fn apply<R: Update>(rule: &R, param: &mut AnyTensor, gradient: &AnyTensor, state: &mut Vec<AnyTensor>, step: Step) {
+    let (dims, dtype, wide, device) = (*param.dims(), param.dtype(), param.dtype().computed_as(), param.device());
+    // The state follows a model that has moved.
+    state.iter_mut().filter(|tensor| tensor.device() != device).for_each(|tensor| *tensor = tensor.on(device));
+    state.resize_with(rule.state_names().len(), || AnyTensor::constant(device, wide, dims, 0.0));
+    let before = (!device.is_cpu() && (!R::IS_IN_PLACE || dtype != wide)).then(|| (param.clone(), (!R::IS_IN_PLACE).then(|| state.clone())));
     let mut widened = (dtype != wide).then(|| (param.cast(wide), gradient.cast(wide)));
     let (target, gradient) = widened.as_mut().map_or((&mut *param, gradient), |(param, gradient)| (param, gradient));
     rule.update(target, gradient, state, step);
     if *target.dims() != dims || target.dtype() != wide {
         // The old values may be gone, and the parameter must not keep a shape that its type denies.
-        let found = std::mem::replace(target, AnyTensor::constant(wide, dims, f64::NAN));
+        let found = std::mem::replace(target, AnyTensor::constant(device, wide, dims, f64::NAN));
         panic!("step: the rule turned a parameter {dims:?} of {wide} into {:?} of {}", found.dims(), found.dtype());
     }
     state.iter_mut().filter(|tensor| tensor.top_level().is_some()).for_each(|tensor| *tensor = tensor.detach());
     if let Some((updated, _)) = widened {
         *param = updated.cast(dtype);
+    }
+    // A GPU that has run out of memory must not cost the model its values.
+    if let Some((old, old_state)) = before.filter(|_| device.has_fault()) {
+        *param = old;
+        old_state.into_iter().for_each(|old_state| *state = old_state);
     }
 }
 

@@ -2,8 +2,7 @@
 
 use super::{Optimizer, Range, Step, Update};
 use crate::Result;
-use crate::device::Array;
-use crate::device::cpu::step::{self, AdamStep, RmsPropStep, SgdStep};
+use crate::device::{AdamStep, Array, RmsPropStep, SgdStep, kernels};
 use crate::few::CollectFew;
 use crate::graph::AnyTensor;
 use smallvec::SmallVec;
@@ -133,13 +132,13 @@ type Kernel<S> = fn(&mut Array, &Array, &mut [&mut Array], &S) -> Result<()>;
 /// [`Update::update`] is public, so this checks what an [`Optimizer`] would have made sure of.
 fn launch<R: Update, S>(rule: &R, kernel: Kernel<S>, tensors: (&mut AnyTensor, &AnyTensor, &mut [AnyTensor]), step: S) {
     let (param, grad, state) = tensors;
-    let fits = |other: &AnyTensor| other.dims() == param.dims() && other.dtype() == param.dtype();
+    let fits = |other: &AnyTensor| (other.dims(), other.dtype(), other.device()) == (param.dims(), param.dtype(), param.device());
     assert!(
         matches!(param.dtype(), crate::DType::F32 | crate::DType::F64)
             && state.len() == rule.state_names().len()
             && fits(grad)
             && state.iter().all(fits),
-        "update: expected a parameter of f32 or f64, with a gradient and the state {:?} of the same shape and type",
+        "update: expected a parameter of f32 or f64, with a gradient and the state {:?} of the same shape, type and device",
         rule.state_names()
     );
     let mut state: SmallVec<[_; 3]> = state.iter_mut().map(AnyTensor::array_mut).collect_few();
@@ -149,6 +148,8 @@ fn launch<R: Update, S>(rule: &R, kernel: Kernel<S>, tensors: (&mut AnyTensor, &
 }
 
 impl Update for SgdRule {
+    const IS_IN_PLACE: bool = true;
+
     fn state_names(&self) -> &[&'static str] {
         if self.momentum > 0.0 { &["momentum_buffer"] } else { &[] }
     }
@@ -160,11 +161,13 @@ impl Update for SgdRule {
     fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
         let &SgdRule { momentum, nesterov, weight_decay } = self;
         let step = SgdStep { rate: step.learning_rate, momentum, nesterov, weight_decay };
-        launch(self, step::sgd, (param, grad, state), step);
+        launch(self, kernels::sgd, (param, grad, state), step);
     }
 }
 
 impl<const DECOUPLED: bool> Update for AdamRule<DECOUPLED> {
+    const IS_IN_PLACE: bool = true;
+
     fn state_names(&self) -> &[&'static str] {
         &["exp_avg", "exp_avg_sq"]
     }
@@ -185,7 +188,7 @@ impl<const DECOUPLED: bool> Update for AdamRule<DECOUPLED> {
             weight_decay: if DECOUPLED { 0.0 } else { weight_decay },
             shrink: if DECOUPLED { 1.0 - step.learning_rate * weight_decay } else { 1.0 },
         };
-        launch(self, step::adam, (param, grad, state), step);
+        launch(self, kernels::adam, (param, grad, state), step);
     }
 }
 
@@ -203,6 +206,8 @@ fn power(mut base: f64, mut exponent: u64) -> f64 {
 }
 
 impl Update for RmsPropRule {
+    const IS_IN_PLACE: bool = true;
+
     fn state_names(&self) -> &[&'static str] {
         match (self.centered, self.momentum > 0.0) {
             (false, false) => &["square_avg"],
@@ -219,6 +224,6 @@ impl Update for RmsPropRule {
     fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
         let &RmsPropRule { alpha, eps, momentum, centered, weight_decay } = self;
         let step = RmsPropStep { rate: step.learning_rate, alpha, eps, momentum, centered, weight_decay };
-        launch(self, step::rms_prop, (param, grad, state), step);
+        launch(self, kernels::rms_prop, (param, grad, state), step);
     }
 }

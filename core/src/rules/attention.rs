@@ -3,9 +3,8 @@
 use super::fused::Gradients;
 use super::{Fused, Over, apply, extreme, fused};
 use crate::Result;
-use crate::device::cpu::{self, Reduction};
-use crate::device::{Array, Dims};
-use crate::graph::{AnyTensor, Call, Causal, Form, Origin, Saved, Wanted};
+use crate::device::{Array, Device, Dims, Scale, kernels, cpu, Reduction};
+use crate::graph::{AnyTensor, Call, Causal, Form, Saved, Wanted};
 use crate::number::table;
 
 /// The operands have one rank, from 2 to 4. A mask is of bools, true where a key is seen, or of floats to add.
@@ -73,12 +72,16 @@ impl Attention {
 }
 
 impl Fused for Attention {
+    fn has_kernel(&self, device: Device) -> bool {
+        device.is_cpu()
+    }
+
     fn form(&self) -> Form {
         Form::Attention { causal: self.causal, scale: self.scale }
     }
 
     fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
-        let [batch, heads, queries, keys] = four_axes(self.scores);
+        let [batch, heads, ..] = four_axes(self.scores);
         let [query, key, value] = [0, 1, 2].map(|index| {
             let [_, own_heads, time, width] = four_axes(*inputs[index].dims());
             let repeated = [batch, own_heads, heads / own_heads.max(1), time, width];
@@ -89,22 +92,7 @@ impl Fused for Attention {
         if let Some(mask) = inputs.get(3) {
             scores = scores + additive(mask.clone(), &query);
         }
-        let hidden = scores.scalar_like(f64::NEG_INFINITY);
-        if let Some(diagonal) = self.diagonal {
-            let seen =
-                Array::from_fn([queries, keys].into(), |i| (i % keys) as isize <= (i / keys) as isize + diagonal);
-            let seen = AnyTensor::from(seen.unwrap_or_else(|error| Origin::here("attention").fail(error)));
-            scores = apply(table::Select, [&seen.cast(scores.dtype()), &scores, &hidden]);
-        }
-        if keys > 0 {
-            // A softmax, except that a query which sees no key gets weights of zero.
-            let over = Over::axis(3).keeping();
-            let top = extreme(&scores.detach(), over, Reduction::Max).run();
-            let is_blind = apply(table::IsEqualTo, [&top, &hidden]);
-            let weights = (scores - apply(table::Select, [&is_blind, &top.scalar_like(0.0), &top])).exp();
-            scores = &weights / (weights.sum(over) + is_blind);
-        }
-        scores.matmul(&value).reshape(self.result)
+        fused("attention", Weights { diagonal: self.diagonal }, [&scores]).run().matmul(&value).reshape(self.result)
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
@@ -121,5 +109,44 @@ impl Fused for Attention {
         let of_mask =
             inputs.get(3).map(|mask| Ok(of_scores.map(|all| AnyTensor::from(all).sum_to(mask.dims()).array().clone())));
         gradients.into_iter().enumerate().map(gradient).chain(of_mask).collect()
+    }
+}
+
+/// The softmax of each query's scores over the keys that it sees. One that sees none gets weights of zero.
+struct Weights {
+    diagonal: Option<isize>,
+}
+
+impl Fused for Weights {
+    const READS_OUTPUT: bool = true;
+
+    fn has_kernel(&self, device: Device) -> bool {
+        !device.is_cpu()
+    }
+
+    fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
+        let (mut scores, [.., queries, keys]) = (inputs[0].clone(), four_axes(*inputs[0].dims()));
+        let hidden = scores.scalar_like(f64::NEG_INFINITY);
+        if let Some(diagonal) = self.diagonal {
+            let is_seen = |i: usize| (i % keys) as isize <= (i / keys) as isize + diagonal;
+            let seen = scores.table_beside("attention", [queries, keys].into(), is_seen);
+            scores = apply(table::Select, [&seen.cast(scores.dtype()), &scores, &hidden]);
+        }
+        if keys == 0 {
+            return scores;
+        }
+        let over = Over::axis(3).keeping();
+        let top = extreme(&scores.detach(), over, Reduction::Max).run();
+        let is_blind = apply(table::IsEqualTo, [&top, &hidden]);
+        let weights = (scores - apply(table::Select, [&is_blind, &top.scalar_like(0.0), &top])).exp();
+        &weights / (weights.sum(over) + is_blind)
+    }
+
+    fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        kernels::attention_weights(inputs[0], self.diagonal)
+    }
+
+    fn run_backward(&self, saved: &Saved, cotangent: &Array, _: Wanted) -> Result<Gradients> {
+        Ok([Some(kernels::softmax_backward(saved.output().array(), cotangent, Scale::Probability)?)].into_iter().collect())
     }
 }

@@ -4,9 +4,8 @@ use super::fused::Gradients;
 use super::norm::{Affine, AffineInputs, centred, over_root_mean_square, per_channel};
 use super::{Fused, Over, fused};
 use crate::Result;
-use crate::device::cpu::{self, Channel};
-use crate::device::{Array, DType};
-use crate::graph::{AnyTensor, Call, Form, Origin, Saved, Wanted, trace};
+use crate::device::{Array, ChannelNorm, Statistics, kernels};
+use crate::graph::{AnyTensor, Call, Form, Origin, Saved, Wanted, same_device, trace};
 
 /// Normalises each channel of `[batch, channels, ..]` by a given mean and variance.
 #[track_caller]
@@ -34,22 +33,18 @@ pub(crate) fn batch_norm_train(
         x.dims()
     );
     let measure = || -> Result<_> {
-        let channels = cpu::measure_channels(&cpu::cast(x.array(), x.dtype().computed_as())?)?;
-        let count = (batch * plane) as f64;
-        let step = |old: &AnyTensor, target: &dyn Fn(&Channel) -> f64| -> Result<AnyTensor> {
-            let steps = numbers(old.array())?.into_iter().zip(&channels);
-            let moved = steps.map(|(old, channel)| (1.0 - momentum) * old + momentum * target(channel));
-            Ok(if count == 0.0 { old.detach() } else { vector(old.dtype(), moved.collect())?.into() })
-        };
-        let mean = step(running[0], &|channel| channel.mean[0] + channel.mean[1])?;
-        let variance = step(running[1], &|channel| channel.variance * count / (count - 1.0))?;
-        Ok((channels, [mean, variance]))
+        same_device([x, running[0], running[1]].map(AnyTensor::array))?;
+        let wide = |tensor: &AnyTensor| kernels::cast(tensor.array(), x.dtype().computed_as());
+        let (statistics, moved) = kernels::measure_channels(&wide(x)?, [&wide(running[0])?, &wide(running[1])?], momentum)?;
+        let narrow = |part: usize| kernels::cast(&moved[part], running[part].dtype()).map(AnyTensor::from);
+        Ok((statistics, [narrow(0)?, narrow(1)?]))
     };
-    let (channels, running) = match measure() {
+    let origin = Origin::here("batch_norm");
+    let (statistics, running) = match origin.blamed(measure) {
         Ok(measured) => measured,
-        Err(error) => Origin::here("batch_norm").fail(error),
+        Err(error) => origin.fail(error),
     };
-    let op = BatchNorm { affine: parts, eps, measured: Some(channels) };
+    let op = BatchNorm { affine: parts, eps, measured: Some(statistics) };
     (fused("batch_norm", op, [x].into_iter().chain(affine.into_iter().flatten())), running)
 }
 
@@ -65,35 +60,18 @@ fn checked(x: &AnyTensor, statistics: [&AnyTensor; 2], affine: Affine, eps: f64)
     AffineInputs::checked("batch_norm", x, affine, expected, eps)
 }
 
-fn numbers(vector: &Array) -> Result<Vec<f64>> {
-    Ok(cpu::to_vec(&cpu::cast(vector, DType::F64)?))
-}
-
-fn vector(dtype: DType, numbers: Vec<f64>) -> Result<Array> {
-    cpu::cast(&Array::from_fn([numbers.len()].into(), |i| numbers[i])?, dtype)
-}
-
 struct BatchNorm {
     affine: AffineInputs,
     eps: f64,
     /// The batch's own statistics. Without them, the second and third inputs are the mean and the variance.
-    measured: Option<Vec<Channel>>,
+    measured: Option<Statistics>,
 }
 
 impl BatchNorm {
-    /// Each channel's statistics, and its weight over its deviation.
-    fn channels(&self, inputs: &[&Array]) -> Result<(Vec<Channel>, Vec<f64>)> {
-        let channels = match &self.measured {
-            Some(measured) => measured.clone(),
-            None => {
-                let given = numbers(inputs[1])?.into_iter().zip(numbers(inputs[2])?);
-                given.map(|(mean, variance)| Channel { mean: [mean, 0.0], variance }).collect()
-            }
-        };
-        let weights = self.affine.pick(inputs)[0].map_or(Ok(vec![1.0; channels.len()]), |weight| numbers(weight))?;
-        let scales = channels.iter().zip(weights).map(|(channel, weight)| weight * channel.inverse_deviation(self.eps));
-        let scales = scales.collect();
-        Ok((channels, scales))
+    fn with_kernel<R>(&self, inputs: &[&Array], body: impl FnOnce(ChannelNorm<'_>) -> R) -> R {
+        let given = || Statistics { mean: inputs[1].clone(), rest_of_mean: None, variance: inputs[2].clone() };
+        let statistics = &self.measured.clone().unwrap_or_else(given);
+        body(ChannelNorm { x: inputs[0], statistics, weight: self.affine.pick(inputs)[0].copied(), eps: self.eps })
     }
 }
 
@@ -114,42 +92,15 @@ impl Fused for BatchNorm {
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        let (channels, scales) = self.channels(inputs)?;
-        let shifts = self.affine.pick(inputs)[1].map_or(Ok(vec![0.0; channels.len()]), |bias| numbers(bias))?;
-        cpu::scale_channels(inputs[0], &channels, &scales, &shifts)
+        self.with_kernel(inputs, |norm| kernels::batch_norm(norm, self.affine.pick(inputs)[1].copied()))
     }
 
     fn run_backward(&self, saved: &Saved, cotangent: &Array, wanted: Wanted) -> Result<Gradients> {
         let inputs: Vec<&Array> = saved.inputs.iter().flatten().map(AnyTensor::array).collect();
-        let ((channels, scales), x, cotangent) =
-            (self.channels(&inputs)?, inputs[0].contiguous()?, cotangent.contiguous()?);
-        let responses = cpu::channel_responses(&x, &channels, &cotangent);
-        let (batch, _, plane) = x.dims().around(1);
-
-        let (mut of_x, [mut of_mean, mut of_variance, mut of_weight, mut of_bias]) = (vec![], [const { vec![] }; 4]);
-        for ((channel, scale), [total, moment]) in channels.iter().zip(scales).zip(responses) {
-            let (inverse, count) = (channel.inverse_deviation(self.eps), (batch * plane) as f64);
-            of_x.push([total / count, moment * inverse * inverse / count, scale]);
-            of_mean.push(-total * scale);
-            of_variance.push(-0.5 * moment * scale * inverse * inverse);
-            of_weight.push(moment * inverse);
-            of_bias.push(total);
-        }
-        let of_x = wanted.has(0).then(|| match self.measured {
-            Some(_) => cpu::pull_channels(&x, &channels, &cotangent, &of_x),
-            None => {
-                let scales: Vec<f64> = of_x.iter().map(|&[.., scale]| scale).collect();
-                cpu::scale_channels(
-                    &cotangent,
-                    &vec![Channel::default(); scales.len()],
-                    &scales,
-                    &vec![0.0; scales.len()],
-                )
-            }
-        });
+        let (of_x, [of_mean, of_variance, of_weight, of_bias]) =
+            self.with_kernel(&inputs, |norm| kernels::batch_norm_backward(norm, cotangent, wanted.has(0)))?;
         let statistics = [of_mean, of_variance].into_iter().filter(|_| self.measured.is_none());
         let vectors = (1..).zip(statistics.chain(self.affine.present([of_weight, of_bias])));
-        let vectors = vectors.map(|(input, numbers)| wanted.has(input).then(|| vector(x.dtype(), numbers)));
-        [of_x].into_iter().chain(vectors).map(Option::transpose).collect()
+        Ok([of_x].into_iter().chain(vectors.map(|(input, vector)| wanted.has(input).then_some(vector))).collect())
     }
 }

@@ -5,7 +5,7 @@
 
 use super::window::{Sliding, with_rank};
 use crate::Result;
-use crate::device::{Array, Convolution, Dims, Role, Sweep, cpu};
+use crate::device::{Array, Convolution, Dims, Role, Sweep, kernels};
 use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted, accumulate};
 use crate::shape::WindowSpec;
 
@@ -18,18 +18,9 @@ pub(crate) fn conv(
     bias: Option<&AnyTensor>,
     groups: usize,
 ) -> Call {
-    let [channels, outputs, inputs] = [x.dims()[1], weight.dims()[0], weight.dims()[1]];
-    if groups == 0 || inputs.checked_mul(groups) != Some(channels) || !outputs.is_multiple_of(groups) {
-        channels_differ(sliding.name, x, weight, groups);
-    }
-    let sizes =
-        Convolution { batch: x.dims()[0], groups, inputs, outputs: outputs / groups, axes: sliding.over(x.dims()) };
-    Conv { sizes, rank: x.rank(), operands: [Role::Input, Role::Weight], result: Role::Output }.call(
-        sliding.name,
-        x,
-        weight,
-        bias,
-    )
+    let fits = weight.dims()[1].checked_mul(groups) == Some(x.dims()[1]);
+    let sizes = convolution(sliding.name, [x, weight], groups, fits)(sliding.over(x.dims()));
+    Conv { sizes, rank: x.rank(), operands: [Role::Input, Role::Weight], result: Role::Output }.call(sliding.name, x, weight, bias)
 }
 
 /// `[N, C, ..]` with a weight `[C, O / groups, ..]` gives `[N, O, ..]`.
@@ -41,25 +32,20 @@ pub(crate) fn conv_transpose(
     bias: Option<&AnyTensor>,
     groups: usize,
 ) -> Call {
-    let [channels, outputs, inputs] = [x.dims()[1], weight.dims()[0], weight.dims()[1]];
-    if groups == 0 || inputs.checked_mul(groups).is_none() || channels != outputs || !outputs.is_multiple_of(groups) {
-        channels_differ(sliding.name, x, weight, groups);
-    }
-    let sizes =
-        Convolution { batch: x.dims()[0], groups, inputs, outputs: outputs / groups, axes: sliding.under(x.dims()) };
-    Conv { sizes, rank: x.rank(), operands: [Role::Output, Role::Weight], result: Role::Input }.call(
-        sliding.name,
-        x,
-        weight,
-        bias,
-    )
+    let fits = weight.dims()[0] == x.dims()[1] && weight.dims()[1].checked_mul(groups).is_some();
+    let sizes = convolution(sliding.name, [x, weight], groups, fits)(sliding.under(x.dims()));
+    Conv { sizes, rank: x.rank(), operands: [Role::Output, Role::Weight], result: Role::Input }.call(sliding.name, x, weight, bias)
 }
 
-#[cold]
+/// The convolution that has this weight, given its axes. `fits` says whether the channels of `x` are those it needs.
 #[track_caller]
-fn channels_differ(name: &str, x: &AnyTensor, weight: &AnyTensor, groups: usize) -> ! {
-    let split = if groups == 1 { String::new() } else { format!(" in {groups} groups") };
-    panic!("{name}: the channels of shape {:?} do not fit a weight of shape {:?}{split}", x.dims(), weight.dims())
+fn convolution(name: &str, [x, weight]: [&AnyTensor; 2], groups: usize, fits: bool) -> impl Fn([Sweep; 2]) -> Convolution {
+    let (x, weight) = (*x.dims(), *weight.dims());
+    if groups == 0 || !fits || !weight[0].is_multiple_of(groups) {
+        let split = if groups == 1 { String::new() } else { format!(" in {groups} groups") };
+        panic!("{name}: the channels of shape {x:?} do not fit a weight of shape {weight:?}{split}");
+    }
+    move |axes| Convolution { batch: x[0], groups, inputs: weight[1], outputs: weight[0] / groups, axes }
 }
 
 /// One of the three kernels, plus a bias on each channel if there is a third operand.
@@ -108,7 +94,7 @@ impl Op for Conv {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let in_order = self.operands[0] < self.operands[1];
         let operands = if in_order { [inputs[0], inputs[1]] } else { [inputs[1], inputs[0]] };
-        cpu::convolve(&self.sizes, self.result, operands, inputs.get(2).copied())?.into_reshaped(self.dims())
+        kernels::convolve(&self.sizes, self.result, operands, inputs.get(2).copied())?.into_reshaped(self.dims())
     }
 
     fn keeps(&self, wanted: Wanted) -> Keeps {

@@ -2,8 +2,7 @@
 
 use super::broadcast;
 use crate::Result;
-use crate::device::Array;
-use crate::device::cpu::{self, Comparison, Logic};
+use crate::device::{Array, kernels, Comparison, Logic};
 use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 
 struct Discrete<K> {
@@ -47,7 +46,7 @@ pub(crate) fn discrete<'a>(
 #[track_caller]
 pub(crate) fn compare(name: &'static str, comparison: Comparison, a: &AnyTensor, b: &AnyTensor) -> Call {
     let dims = broadcast(name, &[a.dims(), b.dims()]);
-    discrete(name, [a, b], move |inputs| cpu::compare(comparison, dims, inputs[0], inputs[1]))
+    discrete(name, [a, b], move |inputs| kernels::compare(comparison, dims, inputs[0], inputs[1]))
         .described(|| Form::Compare(comparison))
 }
 
@@ -55,7 +54,7 @@ pub(crate) fn compare(name: &'static str, comparison: Comparison, a: &AnyTensor,
 #[track_caller]
 pub(crate) fn logic(name: &'static str, logic: Logic, a: &AnyTensor, b: &AnyTensor) -> Call {
     let dims = broadcast(name, &[a.dims(), b.dims()]);
-    let kernel = move |inputs: &[&Array]| cpu::logic(logic, dims, inputs[0], inputs[1]);
+    let kernel = move |inputs: &[&Array]| kernels::logic(logic, dims, inputs[0], inputs[1]);
     Call::new(name, Discrete { kernel, reads_as_stored: true }, [a, b]).described(|| Form::Logic(logic))
 }
 

@@ -1,7 +1,7 @@
 //! Ops that are defined by other ops, with or without a fast kernel.
 
 use crate::Result;
-use crate::device::Array;
+use crate::device::{Array, Device};
 use crate::graph::{AnyTensor, Call, Form, Inputs, Keeps, Op, Parts, Recording, Saved, Wanted, trace};
 use smallvec::SmallVec;
 
@@ -33,6 +33,10 @@ fn widened(inputs: &[AnyTensor], definition: impl FnOnce(&[AnyTensor]) -> AnyTen
 pub(crate) trait Fused: Send + Sync + 'static {
     /// Whether `run_backward` reads the output.
     const READS_OUTPUT: bool = false;
+    /// On a device that has no kernel, the op is its plain definition.
+    fn has_kernel(&self, _: Device) -> bool {
+        true
+    }
     /// See [`Op::form`]. Of an op that has none, a trace sees the plain definition.
     fn form(&self) -> Form {
         Form::Opaque
@@ -47,11 +51,15 @@ pub(crate) type Gradients = SmallVec<[Option<Array>; 3]>;
 
 #[track_caller]
 pub(crate) fn fused<'a>(name: &'static str, op: impl Fused, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
-    let is_plain = trace::is_on() && op.form() == Form::Opaque;
+    let mut inputs = inputs.into_iter().peekable();
+    let has_kernel = inputs.peek().is_some_and(|input| op.has_kernel(input.device()));
+    let is_plain = !has_kernel || (trace::is_on() && op.form() == Form::Opaque);
     #[cfg(test)]
     let is_plain = is_plain || super::oracle::PLAIN.get();
     if is_plain {
-        return composed(name, inputs, move |inputs| op.plain(inputs));
+        let form = trace::is_on().then(|| op.form()).filter(|form| *form != Form::Opaque);
+        let call = composed(name, inputs, move |inputs| op.plain(inputs));
+        return form.into_iter().fold(call, |call, form| call.described(|| form));
     }
     Call::new(name, FusedOp(op), inputs)
 }

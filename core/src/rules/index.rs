@@ -2,9 +2,12 @@
 
 use super::{Linear, discrete, linear};
 use crate::Result;
-use crate::device::cpu::{self, Comparison};
-use crate::device::{Array, DType, Dims};
+use crate::device::{Array, Check, Dims, kernels, Comparison};
 use crate::graph::{AnyTensor, Call, Form, Saved};
+
+fn checked(indices: &Array, size: usize) -> Result<Array> {
+    kernels::checked(indices, Check::Below(size, "index"))
+}
 
 /// The entries of an axis at `indices`, whose axes take its place.
 #[track_caller]
@@ -18,9 +21,9 @@ pub(crate) fn index_select(x: &AnyTensor, axis: usize, indices: &AnyTensor) -> C
         }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let Select(axis, dims) = *self;
-            let indices = cpu::checked_indices(inputs[1], dims[axis], "index")?;
+            let indices = checked(inputs[1], dims[axis])?;
             let result = [&dims[..axis], indices.dims(), &dims[axis + 1..]].into_iter().flatten().copied().collect();
-            cpu::index_select(inputs[0], axis, indices.values())?.into_reshaped(result)
+            kernels::index_select(inputs[0], axis, &indices)?.into_reshaped(result)
         }
         fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor {
             linear("index_add", Add(self.0, self.1), [&cotangent, saved.input(1)]).run()
@@ -32,7 +35,7 @@ pub(crate) fn index_select(x: &AnyTensor, axis: usize, indices: &AnyTensor) -> C
     impl Linear for Add {
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let Add(axis, dims) = *self;
-            cpu::index_add(inputs[0], axis, cpu::checked_indices(inputs[1], dims[axis], "index")?.values(), dims)
+            kernels::index_add(inputs[0], axis, &checked(inputs[1], dims[axis])?, dims)
         }
         fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor {
             index_select(&cotangent, self.0, saved.input(1)).run()
@@ -49,7 +52,7 @@ pub(crate) fn embedding(table: &AnyTensor, indices: &AnyTensor, padding: Option<
     assert!(padding < rows, "embedding: the padding index {padding} is out of range for a table of {rows} rows");
     Call::composed("embedding", [table, indices], move |inputs| {
         let (rows, indices) = (inputs[0].index_select(0, &inputs[1]), &inputs[1]);
-        let is_word = indices.compare(Comparison::Unequal, &AnyTensor::constant(DType::I64, [].into(), padding as f64));
+        let is_word = indices.compare(Comparison::Unequal, &Array::scalar(indices.device(), padding as i64).into());
         rows.choose(&is_word.reshape(indices.dims().inserted(indices.rank(), 1)), &rows.detach())
     })
 }
@@ -71,7 +74,7 @@ impl Linear for Gather {
         Form::Gather { axis: self.0 }
     }
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        cpu::gather(inputs[0], self.0, &cpu::checked_indices(inputs[1], self.1, "index")?)
+        kernels::gather(inputs[0], self.0, &checked(inputs[1], self.1)?)
     }
     fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor {
         linear("scatter_add", Scatter(*self), [&cotangent, saved.input(1)]).run()
@@ -87,7 +90,7 @@ impl Linear for Scatter {
     }
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let Gather(axis, size) = self.0;
-        cpu::scatter_add(inputs[0], axis, &cpu::checked_indices(inputs[1], size, "index")?, size)
+        kernels::scatter_add(inputs[0], axis, &checked(inputs[1], size)?, size)
     }
     fn transpose(&self, saved: &Saved, cotangent: AnyTensor) -> AnyTensor {
         linear("gather", self.0, [&cotangent, saved.input(1)]).run()
@@ -117,11 +120,9 @@ pub(crate) fn scatter_add(x: &AnyTensor, axis: usize, indices: &AnyTensor, sourc
 #[track_caller]
 pub(crate) fn one_hot(indices: &AnyTensor, classes: usize) -> Call {
     discrete("one_hot", [indices], move |inputs| {
-        let (indices, dims) = (cpu::checked_indices(inputs[0], classes, "class")?, inputs[0].dims());
-        let mut flags = Array::full(DType::Bool, dims.inserted(dims.len(), classes), 0.0)?;
-        let rows = flags.values_mut::<u8>().chunks_exact_mut(classes.max(1));
-        rows.zip(indices.values::<i64>()).for_each(|(row, &class)| row[class as usize] = 1);
-        Ok(flags)
+        let (indices, rank) = (kernels::checked(inputs[0], Check::Below(classes, "class"))?, inputs[0].dims().len());
+        let (dims, each) = (indices.dims().inserted(rank, classes), Array::from_fn([classes].into(), |class| class as i64)?);
+        kernels::compare(Comparison::Equal, dims, &indices.reshaped(dims.with(rank, 1))?, &each.on(indices.device())?)
     })
     .described(|| Form::OneHot)
 }

@@ -1,7 +1,7 @@
 //! Joining tensors along an axis.
 
 use crate::Result;
-use crate::device::{Array, Dims, cpu};
+use crate::device::{Array, Dims, kernels};
 use crate::graph::{AnyTensor, Call, Form, Inputs, Keeps, Op, Parts, Saved, Wanted};
 
 /// Joins tensors that agree on every other axis.
@@ -48,7 +48,7 @@ impl Op for Join {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let parts = inputs.iter().zip(&self.shapes).map(|(input, &dims)| input.reshaped(dims));
         let size = self.shapes.iter().fold(0, |size: usize, dims| size.saturating_add(dims[self.axis]));
-        cpu::concat(&parts.collect::<Result<Vec<_>>>()?, self.axis, self.shapes[0].with(self.axis, size))
+        kernels::concat(&parts.collect::<Result<Vec<_>>>()?, self.axis, self.shapes[0].with(self.axis, size))
     }
 
     fn only_moves(&self) -> bool {
@@ -70,8 +70,8 @@ impl Op for Join {
     }
 
     fn push(&self, _: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
-        let dtype = tangents.iter().flatten().next()?.dtype();
-        let zeros = |part| AnyTensor::constant(dtype, self.own_dims(part), 0.0);
+        let given = tangents.iter().flatten().next()?;
+        let zeros = |part| given.constant_like(self.own_dims(part), 0.0);
         let parts = tangents.iter().enumerate().map(|(part, tangent)| tangent.clone().unwrap_or_else(|| zeros(part)));
         Some(Call::new("concat", self.clone(), &parts.collect::<Inputs>()).run())
     }

@@ -1,9 +1,11 @@
 //! Linear systems and determinants. A matrix is factored once, and every derivative reuses the factors.
+//!
+//! The factors are always on the CPU: a GPU's operands go there, and the results come back.
 
 use super::composed;
 use crate::Result;
 use crate::device::cpu::linalg::{self, Factors, Triangle};
-use crate::device::{Array, Dims};
+use crate::device::{Array, Device, Dims};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Form, Op, Origin, Parts, Saved, Wanted};
 use std::sync::Arc;
@@ -17,7 +19,7 @@ fn square(dims: &Dims) -> Result<(Dims, usize)> {
 
 fn factored(matrix: &AnyTensor, triangle: Option<Triangle>) -> Result<Arc<Factors>> {
     square(matrix.dims())?;
-    Ok(Arc::new(Factors::new(matrix.array(), triangle)?))
+    Ok(Arc::new(Factors::new(&matrix.array().on(Device::CPU)?, triangle)?))
 }
 
 /// For a step of a derivative, which has no way to return an error.
@@ -60,7 +62,7 @@ impl Solve {
 }
 
 fn identity(size: usize, like: &AnyTensor) -> AnyTensor {
-    AnyTensor::constant(like.dtype(), [size, size].into(), 1.0).tril(0).t().tril(0)
+    like.constant_like([size, size].into(), 1.0).tril(0).t().tril(0)
 }
 
 /// The sizes of a right side as matrices: a vector is one column.
@@ -70,8 +72,8 @@ fn as_columns(right: &Dims, matrix: &Dims) -> Dims {
 
 impl Op for Solve {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        let right = inputs[1].reshaped(as_columns(inputs[1].dims(), inputs[0].dims()))?;
-        self.factors.solve(&right, self.transposed)?.into_reshaped(*inputs[1].dims())
+        let right = inputs[1].on(Device::CPU)?.into_reshaped(as_columns(inputs[1].dims(), inputs[0].dims()))?;
+        self.factors.solve(&right, self.transposed)?.into_reshaped(*inputs[1].dims())?.on(inputs[1].device())
     }
 
     fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
@@ -132,7 +134,8 @@ pub(crate) fn cholesky(matrix: &AnyTensor) -> Result<Call> {
     }
     square(matrix.dims())?;
     let half = matrix.detach().cast(matrix.dtype().computed_as()) * 0.5;
-    Ok(Call::new("cholesky", Cholesky(linalg::cholesky((&half + half.t()).array())?), [matrix]))
+    let factor = linalg::cholesky(&(&half + half.t()).array().on(Device::CPU)?)?;
+    Ok(Call::new("cholesky", Cholesky(factor.on(matrix.device())?), [matrix]))
 }
 
 /// What is asked of a determinant.
@@ -166,7 +169,7 @@ impl Op for Determinant {
                 Part::Logarithm => |pivots, swaps| sign(pivots, swaps).ln() + log_of_size(pivots, swaps),
                 Part::LogOfSize => log_of_size,
             },
-        )
+        )?.on(inputs[0].device())
     }
 
     fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
@@ -204,7 +207,7 @@ pub(crate) fn logdet(matrix: &AnyTensor) -> Result<Call> {
 #[track_caller]
 pub(crate) fn slogdet(matrix: &AnyTensor) -> Result<(Call, Call)> {
     let factors = factored(matrix, None)?;
-    let signs = AnyTensor::from(factors.summarize(matrix.dtype(), sign)?);
+    let signs = AnyTensor::from(factors.summarize(matrix.dtype(), sign)?.on(matrix.device())?);
     Ok((
         Call::composed("slogdet", [matrix], |_| signs).described(|| Form::Opaque),
         Call::new("slogdet", Determinant(factors, Part::LogOfSize), [matrix]),

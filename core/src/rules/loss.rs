@@ -7,7 +7,7 @@ pub(crate) use labels::{LabelTreatment, Scores, class_loss};
 use super::fused::Gradients;
 use super::{Fused, Over, apply, broadcast, composed, fused, log_softmax};
 use crate::Result;
-use crate::device::{Array, cpu};
+use crate::device::{Array, Device, cpu};
 use crate::graph::{AnyTensor, Call, Saved, Wanted};
 use crate::number::table;
 
@@ -62,6 +62,9 @@ pub(crate) fn mse(prediction: &AnyTensor, target: &AnyTensor, reduce: Reduce) ->
     /// The common case, as one node of the graph.
     struct MeanSquare;
     impl Fused for MeanSquare {
+        fn has_kernel(&self, device: Device) -> bool {
+            device.is_cpu()
+        }
         fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
             Reduce::Mean.of((&inputs[0] - &inputs[1]).square())
         }

@@ -2,7 +2,7 @@
 
 use super::broadcast;
 use crate::Result;
-use crate::device::{Array, Dims, cpu};
+use crate::device::{Array, Dims, kernels};
 use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 
 /// `x` where the mask is set, and `other` elsewhere. All three broadcast.
@@ -48,7 +48,7 @@ impl Op for Choose {
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let (then, otherwise) = if self.keeps_set { (inputs[0], inputs[2]) } else { (inputs[2], inputs[0]) };
-        cpu::choose(self.dims, then, inputs[1], otherwise)
+        kernels::choose(self.dims, then, inputs[1], otherwise)
     }
 
     fn only_moves(&self) -> bool {

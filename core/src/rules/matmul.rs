@@ -1,7 +1,7 @@
 //! Matrix products. They are linear in each operand, so every derivative is another product.
 
 use crate::Result;
-use crate::device::{Array, Dims, cpu};
+use crate::device::{Array, Dims, kernels};
 use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted, accumulate};
 
 /// NumPy's `left @ right`: leading axes broadcast, and a vector loses its axis.
@@ -116,14 +116,18 @@ impl Op for Product {
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let Some(stacks) = &self.stacks else {
-            return cpu::matrix_product([inputs[0], inputs[1]], self.transposed, inputs.get(2).copied());
+            return kernels::matrix_product([inputs[0], inputs[1]], self.transposed, inputs.get(2).copied());
         };
         let operand = |side: usize| -> Result<Array> {
             let stack = inputs[side].reshaped(stacks.stacked[side])?;
             Ok(if self.transposed[side] { stack.transposed() } else { stack })
         };
         let batch = matrices(&stacks.stacked_result, false).0.into();
-        cpu::matmul(&operand(0)?, &operand(1)?, inputs.get(2).copied(), batch)?.into_reshaped(stacks.result)
+        kernels::matmul(&operand(0)?, &operand(1)?, inputs.get(2).copied(), batch)?.into_reshaped(stacks.result)
+    }
+
+    fn takes_halves_on_gpu(&self) -> bool {
+        true
     }
 
     fn keeps(&self, wanted: Wanted) -> Keeps {

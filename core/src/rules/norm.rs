@@ -3,8 +3,7 @@
 use super::fused::Gradients;
 use super::{Fused, Over, composed, fused};
 use crate::Result;
-use crate::device::cpu::RowNorm;
-use crate::device::{Array, Dims};
+use crate::device::{Array, Dims, RowNorm, kernels};
 use crate::graph::{AnyTensor, Call, Form, Saved, Wanted};
 
 /// A norm's weight and bias, if it has them.
@@ -95,7 +94,7 @@ struct Trailing {
 impl Trailing {
     /// A weight or a bias as a contiguous row, or the row that has no effect.
     fn row(&self, x: &Array, part: Option<&Array>, neutral: f64) -> Result<Array> {
-        part.map_or_else(|| Array::full(x.dtype(), [self.matrix[1]].into(), neutral), Array::contiguous)
+        part.map_or_else(|| x.filled([self.matrix[1]].into(), neutral), Array::contiguous)
     }
 }
 
@@ -114,14 +113,14 @@ impl Fused for Trailing {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let (x, [weight, bias]) = (inputs[0], self.affine.pick(inputs));
         let (weight, bias) = (self.row(x, weight.copied(), 1.0)?, self.row(x, bias.copied(), 0.0)?);
-        self.norm.run(&x.reshaped(self.matrix)?, &weight, &bias)?.into_reshaped(*x.dims())
+        kernels::row_norm(self.norm, &x.reshaped(self.matrix)?, &weight, &bias)?.into_reshaped(*x.dims())
     }
 
     fn run_backward(&self, saved: &Saved, cotangent: &Array, wanted: Wanted) -> Result<Gradients> {
         let inputs = saved.all_inputs();
         let (x, [weight, _]) = (inputs[0].array().reshaped(self.matrix)?, self.affine.pick(&inputs));
         let weight = self.row(&x, weight.map(AnyTensor::array), 1.0)?;
-        let [of_x, of_weight, of_bias] = self.norm.run_backward(&x, &weight, &cotangent.reshaped(self.matrix)?)?;
+        let [of_x, of_weight, of_bias] = kernels::row_norm_backward(self.norm, &x, &weight, &cotangent.reshaped(self.matrix)?)?;
         let gradients = [of_x].into_iter().chain(self.affine.present([of_weight, of_bias])).enumerate();
         gradients.map(|(i, part)| wanted.has(i).then(|| part.into_reshaped(*inputs[i].dims())).transpose()).collect()
     }

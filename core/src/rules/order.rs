@@ -2,8 +2,7 @@
 
 use super::discrete;
 use crate::Rng;
-use crate::device::cpu::{self, Order, Reduction, Scale};
-use crate::device::{Array, DType};
+use crate::device::{Array, DType, kernels, Order, Reduction, Scale};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Form, replay};
 
@@ -24,7 +23,7 @@ pub(crate) fn position_of(x: &AnyTensor, axis: usize, reduction: Reduction) -> C
     let largest = reduction == Reduction::Max;
     discrete(if largest { "argmax" } else { "argmin" }, [x], move |x| {
         ensure_choice(x[0], axis)?;
-        cpu::position_of(x[0], axis, largest)
+        kernels::position_of(x[0], axis, largest)
     })
     .described(|| Form::Position { axis, largest })
 }
@@ -35,7 +34,7 @@ pub(crate) fn ranking(x: &AnyTensor, axis: usize, count: usize, order: Order) ->
     discrete("argsort", [x], move |x| {
         ensure!(count <= x[0].dims()[axis], "cannot take {count} entries from axis {axis} of shape {:?}", x[0].dims());
         ensure_addressable(x[0], axis)?;
-        cpu::ranking(x[0], axis, count, order)
+        Ok(kernels::ranking(&x[0].with_last(axis), count, order)?.with_last(axis))
     })
     .described(|| Form::Ranking { axis, descending: order == Order::Descending })
 }
@@ -57,8 +56,9 @@ pub(crate) fn with_positions(name: &'static str, x: &AnyTensor, axis: usize, fin
 pub(crate) fn sample(name: &'static str, weights: &AnyTensor, scale: Scale, rng: &mut Rng) -> Call {
     let seed = replay::draw(|| rng.uniform().to_bits());
     discrete(name, [weights], move |weights| {
-        ensure_choice(weights[0], weights[0].dims().len() - 1)?;
-        let mut rng = Rng::new(seed);
-        cpu::sample(&cpu::cast(weights[0], DType::F64)?, scale, || rng.uniform())
+        let (last, mut rng) = (weights[0].dims().len() - 1, Rng::new(seed));
+        ensure_choice(weights[0], last)?;
+        let uniform = Array::from_fn(weights[0].dims().removed(last), |_| rng.uniform())?.on(weights[0].device())?;
+        kernels::sample(&kernels::cast(weights[0], DType::F64)?, scale, &uniform)
     })
 }

@@ -1,8 +1,7 @@
 //! Ops that lengthen an axis or reorder its entries.
 
 use super::{concat, index_select};
-use crate::device::Array;
-use crate::graph::{AnyTensor, Border, Call, Form, Origin};
+use crate::graph::{AnyTensor, Border, Call, Form};
 
 /// How many entries go before and after those of an axis.
 #[derive(Clone, Copy)]
@@ -60,10 +59,7 @@ pub(crate) fn roll(x: &AnyTensor, axis: usize, shift: isize) -> Call {
 /// An axis of `len` entries, of which entry `i` is entry `source(i)` of `x`.
 #[track_caller]
 fn rearranged(name: &'static str, x: &AnyTensor, axis: usize, len: usize, source: impl Fn(usize) -> usize) -> Call {
-    match Array::from_fn([len].into(), |i| source(i) as i64) {
-        Ok(indices) => index_select(x, axis, &indices.into()).named(name),
-        Err(error) => Origin::here(name).fail(error),
-    }
+    index_select(x, axis, &x.table_beside(name, [len].into(), |i| source(i) as i64)).named(name)
 }
 
 /// The whole axis, `times` times over.

@@ -1,9 +1,9 @@
 //! Formulas as tensor ops, with broadcasting.
 
 use crate::Result;
-use crate::device::{Array, DType, Dims, cpu};
+use crate::device::{Array, DType, Dims, kernels};
 use crate::few::CollectFew;
-use crate::graph::{AnyTensor, Call, Form, FormulaRef, Keeps, Op, Parts, Saved, Wanted, accumulate, trace};
+use crate::graph::{AnyTensor, Call, Form, FormulaRef, Keeps, Op, Parts, Saved, Wanted, accumulate, same_device, trace};
 use crate::number::{Formula, Pointwise, Step, table};
 use smallvec::SmallVec;
 use std::sync::OnceLock;
@@ -100,9 +100,10 @@ impl Mapped {
         // No slope that is kept reads an unsaved value, so anything of the right size can take its place.
         let operands = saved.inputs.iter().chain([&saved.output]).map(|kept| kept.as_ref().unwrap_or(cotangent));
         let operands: SmallVec<[_; 5]> = operands.chain([cotangent]).map(AnyTensor::array).collect_few();
-        let fresh = |input| computed.has(input).then(|| Array::stale(cotangent.dtype(), self.dims)).transpose();
+        same_device(operands.iter().copied())?;
+        let fresh = |input| computed.has(input).then(|| cotangent.array().fresh(cotangent.dtype(), self.dims)).transpose();
         let mut gradients: SmallVec<[_; 2]> = (0..saved.inputs.len()).map(fresh).collect::<Result<_>>()?;
-        self.formula.gradients(self.dims, &operands, &mut gradients);
+        self.formula.gradients(self.dims, &operands, &mut gradients)?;
         Ok(gradients.into_iter().map(|gradient| gradient.map(AnyTensor::from)).collect_few())
     }
 }
@@ -114,14 +115,20 @@ impl Op for Mapped {
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         if !inputs[0].dtype().is_float() {
-            return cpu::integer_arithmetic(self.formula.name, self.dims, inputs);
+            return kernels::integer_op(self.formula.name, self.dims, inputs);
         }
-        let fresh = || Array::stale(inputs[0].dtype(), self.dims);
-        let mut outputs = [Some(fresh()?), self.slope.get().map(|_| fresh()).transpose()?];
-        self.formula.value(self.dims, inputs, &mut outputs);
+        let fresh = || inputs[0].fresh(inputs[0].dtype(), self.dims);
+        // A GPU computes a slope again faster than it could store one.
+        let keeps_slope = self.slope.get().is_some() && inputs[0].device().is_cpu();
+        let mut outputs = [Some(fresh()?), keeps_slope.then(fresh).transpose()?];
+        self.formula.value(self.dims, inputs, &mut outputs)?;
         let [value, slope] = outputs;
         self.slope.get().zip(slope).into_iter().for_each(|(kept, slope)| drop(kept.set(slope)));
         Ok(value.expect("the output was just made"))
+    }
+
+    fn takes_halves_on_gpu(&self) -> bool {
+        true
     }
 
     fn expect_derivative(&self) {
@@ -142,7 +149,8 @@ impl Op for Mapped {
         let program = &*self.formula.slopes;
         let outer_level =
             saved.inputs.iter().chain([&saved.output]).flatten().chain([&cotangent]).any(AnyTensor::is_live);
-        let has_kernel = !outer_level && !trace::is_on() && matches!(cotangent.dtype(), DType::F32 | DType::F64);
+        let takes_type = matches!(cotangent.dtype(), DType::F32 | DType::F64) || !cotangent.device().is_cpu();
+        let has_kernel = !outer_level && !trace::is_on() && takes_type;
         if let Some(slope) = self.slope.get().and_then(OnceLock::get).filter(|_| has_kernel) {
             return wanted.each(1, |_| apply(table::Chain, [&cotangent, &slope.clone().into()]));
         }

@@ -3,7 +3,8 @@
 use super::window::{Sliding, with_rank};
 use super::{Linear, linear};
 use crate::Result;
-use crate::device::{Array, Dims, Resampling, Sweep, Windows, cpu};
+use crate::device::{Array, Dims, Resampling, Sweep, Windows, kernels};
+use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 use std::sync::OnceLock;
 
@@ -94,7 +95,7 @@ impl Resample {
 impl Linear for Resample {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         let plane = self.axes.map(|axis| axis.sizes()[usize::from(!self.transposed)]);
-        cpu::resample(inputs[0], self.axes, self.transposed, with_plane(inputs[0].dims(), plane))
+        kernels::resample(inputs[0], self.axes, self.transposed, with_plane(inputs[0].dims(), plane))
     }
 
     fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
@@ -117,14 +118,17 @@ impl MaxPool {
 
     fn at_winners(&self, x: &AnyTensor, transposed: bool) -> AnyTensor {
         let winners = self.winners.get().expect("an op runs before it is differentiated").clone();
-        linear("max_pool_winners", AtWinners { winners, input: self.input, transposed }, [x]).run()
+        linear("max_pool_winners", AtWinners { winners, windows: self.windows, input: self.input, transposed }, [x]).run()
     }
 }
 
 impl Op for MaxPool {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
+        let [height, width] = self.windows.map(Windows::input);
+        let has_places = height.saturating_mul(width) < u32::MAX as usize || self.input.count() == 0;
+        ensure!(has_places, "a plane of {height} by {width} is too large to pool");
         let (values, winners) =
-            cpu::max_pool(inputs[0], self.windows, with_plane(&self.input, self.windows.map(Windows::output)))?;
+            kernels::max_pool(inputs[0], self.windows, with_plane(&self.input, self.windows.map(Windows::output)))?;
         self.winners.get_or_init(|| winners);
         Ok(values)
     }
@@ -146,6 +150,7 @@ impl Op for MaxPool {
 #[derive(Clone)]
 struct AtWinners {
     winners: Array,
+    windows: [Windows; 2],
     input: Dims,
     transposed: bool,
 }
@@ -153,9 +158,9 @@ struct AtWinners {
 impl Linear for AtWinners {
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
         if self.transposed {
-            cpu::add_at_winners(inputs[0], &self.winners, self.input)
+            kernels::add_at_winners(inputs[0], &self.winners, self.windows, self.input)
         } else {
-            cpu::take_winners(inputs[0], &self.winners)
+            kernels::take_winners(inputs[0], &self.winners)
         }
     }
 

@@ -2,8 +2,7 @@
 
 use super::{Linear, apply, linear};
 use crate::Result;
-use crate::device::cpu::{self, Order, Reduction};
-use crate::device::{Array, DType, Dims, MAX_RANK};
+use crate::device::{Array, DType, Dims, MAX_RANK, kernels, Order, Reduction};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Form, Op, Parts, Saved, Total, Wanted};
 use crate::number::table;
@@ -76,8 +75,8 @@ impl Linear for Sum {
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        cpu::ensure_fits(
-            cpu::reduce(inputs[0], &self.over.axes, Reduction::Sum)?.into_reshaped(self.result)?,
+        kernels::ensure_fits(
+            kernels::reduce(inputs[0], &self.over.axes, Reduction::Sum)?.into_reshaped(self.result)?,
             self.dtype,
         )
     }
@@ -124,7 +123,7 @@ pub(crate) fn extreme(x: &AnyTensor, over: Over, reduction: Reduction) -> Call {
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let dims = inputs[0].dims();
             ensure!(self.0.count(dims) > 0, "shape {dims:?} has no elements along axes {:?}", self.0.axes);
-            cpu::reduce(inputs[0], &self.0.axes, self.1)?.reshaped(self.0.result(dims))
+            kernels::reduce(inputs[0], &self.0.axes, self.1)?.reshaped(self.0.result(dims))
         }
         fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
             let (x, dims) = (saved.input(0).detach(), saved.input(0).dims());
@@ -149,7 +148,7 @@ pub(crate) fn cumsum(x: &AnyTensor, axis: usize) -> Call {
             Form::Cumsum { axis: self.0, reverse: self.1 == Order::Descending }
         }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
-            cpu::ensure_fits(cpu::cumsum(inputs[0], self.0, self.1)?, self.2)
+            kernels::ensure_fits(kernels::cumsum(inputs[0], self.0, self.1)?, self.2)
         }
         fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
             let reverse = if self.1 == Order::Ascending { Order::Descending } else { Order::Ascending };

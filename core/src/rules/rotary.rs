@@ -2,8 +2,7 @@
 
 use super::{Linear, linear};
 use crate::Result;
-use crate::device::Array;
-use crate::device::cpu::Rotation;
+use crate::device::{Array, Rotation, kernels};
 use crate::graph::{AnyTensor, Call, Form, Saved};
 
 #[track_caller]
@@ -24,7 +23,7 @@ impl Linear for Rotation {
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        self.turn(inputs[0])
+        kernels::rotate(inputs[0], *self)
     }
 
     fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {

@@ -3,8 +3,7 @@
 use super::fused::Gradients;
 use super::{Fused, Over, extreme, fused};
 use crate::Result;
-use crate::device::cpu::{self, Reduction, Scale};
-use crate::device::{Array, Dims};
+use crate::device::{Array, kernels, Reduction, Scale};
 use crate::graph::{AnyTensor, Call, Form, Saved, Wanted};
 
 #[track_caller]
@@ -20,15 +19,6 @@ pub(crate) fn log_softmax(x: &AnyTensor, axis: usize) -> Call {
 struct Softmax {
     axis: usize,
     scale: Scale,
-}
-
-impl Softmax {
-    /// Swaps the axis with the last one, which the kernels work along. Doing so twice undoes it.
-    fn swapped(&self, array: &Array) -> Array {
-        let mut axes: Dims = (0..array.dims().len()).collect();
-        axes.swap(self.axis, array.dims().len() - 1);
-        array.view(array.layout().permuted(&axes))
-    }
 }
 
 impl Fused for Softmax {
@@ -50,12 +40,12 @@ impl Fused for Softmax {
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        Ok(self.swapped(&cpu::softmax(&self.swapped(inputs[0]), self.scale)?))
+        Ok(kernels::softmax(&inputs[0].with_last(self.axis), self.scale)?.with_last(self.axis))
     }
 
     fn run_backward(&self, saved: &Saved, cotangent: &Array, _: Wanted) -> Result<Gradients> {
-        let gradient =
-            cpu::softmax_backward(&self.swapped(saved.output().array()), &self.swapped(cotangent), self.scale)?;
-        Ok([Some(self.swapped(&gradient))].into_iter().collect())
+        let [output, cotangent] = [saved.output().array(), cotangent].map(|array| array.with_last(self.axis));
+        let gradient = kernels::softmax_backward(&output, &cotangent, self.scale)?;
+        Ok([Some(gradient.with_last(self.axis))].into_iter().collect())
     }
 }

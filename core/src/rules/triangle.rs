@@ -1,8 +1,7 @@
 //! The triangles and the diagonal of the matrices in the last two axes.
 
 use super::{Span, choose, slice, unslice};
-use crate::device::Array;
-use crate::graph::{AnyTensor, Call, Form, Origin};
+use crate::graph::{AnyTensor, Call, Form};
 
 /// Zeroes what lies above a diagonal. Diagonal 0 is the main one, and positive ones lie above it.
 #[track_caller]
@@ -19,10 +18,8 @@ pub(crate) fn triu(x: &AnyTensor, diagonal: isize) -> Call {
 #[track_caller]
 fn band(name: &'static str, x: &AnyTensor, keeps: impl Fn(isize) -> bool) -> Call {
     let (rows, columns) = (x.dims()[x.rank() - 2], x.dims()[x.rank() - 1]);
-    match Array::from_fn([rows, columns].into(), |i| keeps((i % columns) as isize - (i / columns) as isize)) {
-        Ok(mask) => choose(x, &mask.into(), &x.scalar_like(0.0)).named(name),
-        Err(error) => Origin::here(name).fail(error),
-    }
+    let mask = x.table_beside(name, [rows, columns].into(), |i| keeps((i % columns) as isize - (i / columns) as isize));
+    choose(x, &mask, &x.scalar_like(0.0)).named(name)
 }
 
 /// Where the diagonal of a square matrix lies once its two axes are merged into `axis`.

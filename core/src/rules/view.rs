@@ -2,7 +2,7 @@
 
 use super::{Linear, linear};
 use crate::Result;
-use crate::device::{Array, DType, Dims, Patch, cpu};
+use crate::device::{Array, DType, Dims, Patch, kernels};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Form, Saved, trace};
 
@@ -72,7 +72,7 @@ pub(crate) fn expand(x: &AnyTensor, dims: Dims) -> Call {
             ensure!(Dims::broadcast(from, to) == Some(*to), "cannot expand {from:?} to {to:?}");
             let bytes = to.checked_count().and_then(|count| count.checked_mul(size_of::<f64>()));
             ensure!(bytes.is_some(), "cannot expand {from:?} to {to:?}: its size overflows");
-            Ok(inputs[0].view(inputs[0].layout().expanded(*to)))
+            Ok(inputs[0].expanded(*to))
         }
         fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
             cotangent.sum_to(&self.0)
@@ -141,7 +141,7 @@ pub(crate) fn unslice(x: &AnyTensor, span: Span, size: usize) -> Call {
         }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let (Span { axis, start, step, .. }, part) = (self.0, inputs[0].clone());
-            Array::zeros_around(Patch { dims: part.dims().with(axis, self.1), part, axis, start, step })
+            kernels::zeros_around(Patch { dims: part.dims().with(axis, self.1), part, axis, start, step })
         }
         fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
             slice(&cotangent, self.0).run()
@@ -180,7 +180,7 @@ pub(crate) fn cast(x: &AnyTensor, dtype: DType) -> Call {
             Form::Cast
         }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
-            cpu::cast(inputs[0], self.1)
+            kernels::cast(inputs[0], self.1)
         }
         fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
             cotangent.cast(self.0)

@@ -4,7 +4,7 @@
 
 use super::Tensor;
 use crate::adjoint::Differentiable;
-use crate::device::{Array, DType, Element, Float, Numeric, Stored, with_element};
+use crate::device::{Array, DType, Device, Element, Float, Numeric, Stored, with_element};
 use crate::graph::AnyTensor;
 use crate::number::{Formula, Pointwise, table};
 use crate::rules;
@@ -27,7 +27,7 @@ pub trait TensorOrNumber: Sealed {
     type Element<E>;
     #[doc(hidden)]
     #[track_caller]
-    fn erased(&self, dtype: DType) -> Cow<'_, AnyTensor>;
+    fn erased(&self, dtype: DType, device: Device) -> Cow<'_, AnyTensor>;
 }
 
 pub trait Sealed {}
@@ -35,7 +35,7 @@ pub trait Sealed {}
 /// One impl for every number lets a literal's type stay open while the result's type is already known.
 pub trait Number: Differentiable + Copy {
     /// The number as a tensor with no axes. An integer type must hold it exactly.
-    fn scalar(self, dtype: DType) -> AnyTensor;
+    fn scalar(self, dtype: DType, device: Device) -> AnyTensor;
 }
 
 /// A number that can be an element of type `E` without losing its fraction.
@@ -50,7 +50,7 @@ macro_rules! numbers {
         impl Number for $ty {
             #[inline]
             #[track_caller]
-            fn scalar(self, dtype: DType) -> AnyTensor { $scalar(self as _, dtype) }
+            fn scalar(self, dtype: DType, device: Device) -> AnyTensor { $scalar(self as _, dtype, device) }
         }
         #[diagnostic::do_not_recommend]
         impl<E: $elements> Suits<E> for $ty {}
@@ -60,8 +60,8 @@ numbers!(f32 f64 => Float, float_scalar);
 numbers!(u8 u32 usize i32 i64 => Numeric, integer_scalar);
 
 impl Number for bool {
-    fn scalar(self, dtype: DType) -> AnyTensor {
-        integer_scalar(self.into(), dtype)
+    fn scalar(self, dtype: DType, device: Device) -> AnyTensor {
+        integer_scalar(self.into(), dtype, device)
     }
 }
 
@@ -69,17 +69,17 @@ impl Number for bool {
 impl Suits<bool> for bool {}
 
 #[inline]
-fn float_scalar(value: f64, dtype: DType) -> AnyTensor {
-    AnyTensor::constant(dtype, [].into(), value)
+fn float_scalar(value: f64, dtype: DType, device: Device) -> AnyTensor {
+    AnyTensor::constant(device, dtype, [].into(), value)
 }
 
 #[track_caller]
-fn integer_scalar(value: i128, dtype: DType) -> AnyTensor {
+fn integer_scalar(value: i128, dtype: DType, device: Device) -> AnyTensor {
     with_element!(dtype, E => {
         let element = if dtype.is_float() { E::from_float(value as f64) } else { E::from_integer(value as i64) };
         let fits = dtype.is_float() || i128::from(element.to_integer()) == value;
         assert!(fits, "the number {value} does not fit in a tensor of {dtype}; `cast` the tensor to a wider type");
-        Array::from_fn([].into(), |_| element).expect("one element can be allocated").into()
+        Array::scalar(device, element).into()
     })
 }
 
@@ -93,8 +93,8 @@ impl<N: Number> TensorOrNumber for N {
     type Shape = ();
     type Element<E> = Literal<N>;
     #[track_caller]
-    fn erased(&self, dtype: DType) -> Cow<'_, AnyTensor> {
-        Cow::Owned(self.scalar(dtype))
+    fn erased(&self, dtype: DType, device: Device) -> Cow<'_, AnyTensor> {
+        Cow::Owned(self.scalar(dtype, device))
     }
 }
 
@@ -144,7 +144,7 @@ impl<S: Shape, E: Numeric> Tensor<S, E> {
         R: TensorOrNumber<Element<E>: Mix<E>> + Differentiable,
         S: Broadcast<R::Shape>,
     {
-        rules::pointwise(table::Maximum::op(), &[&self.raw, &other.erased(E::DTYPE)])
+        rules::pointwise(table::Maximum::op(), &[&self.raw, &other.erased(E::DTYPE, self.raw.device())])
     }
 
     /// The smaller of each pair, or NaN if either is. The shapes broadcast. At a tie each gets half the gradient.
@@ -154,7 +154,7 @@ impl<S: Shape, E: Numeric> Tensor<S, E> {
         R: TensorOrNumber<Element<E>: Mix<E>> + Differentiable,
         S: Broadcast<R::Shape>,
     {
-        rules::pointwise(table::Minimum::op(), &[&self.raw, &other.erased(E::DTYPE)])
+        rules::pointwise(table::Minimum::op(), &[&self.raw, &other.erased(E::DTYPE, self.raw.device())])
     }
 }
 
@@ -179,7 +179,7 @@ macro_rules! tensor_operators {
             impl<S: Shape, E: Element> TensorOrNumber for $tensor {
                 type Shape = S;
                 type Element<Left> = E;
-                fn erased(&self, _: DType) -> std::borrow::Cow<'_, AnyTensor> {
+                fn erased(&self, _: DType, _: $crate::Device) -> std::borrow::Cow<'_, AnyTensor> {
                     std::borrow::Cow::Borrowed(&self.raw)
                 }
             }
@@ -201,7 +201,7 @@ macro_rules! tensor_operators {
             #[inline]
             #[track_caller]
             fn $method(self, right: R) -> Self::Output {
-                binary(table::$op::op(), &self.raw, &right.erased(number_type::<E>()))
+                binary(table::$op::op(), &self.raw, &right.erased(number_type::<E>(), self.raw.device()))
             }
         }
         tensor_operators!(@number $tensor, $op $method: f32 f64 i32 i64 u32 u8);
@@ -212,7 +212,7 @@ macro_rules! tensor_operators {
             #[inline]
             #[track_caller]
             fn $method(self, right: $tensor) -> Tensor<S, E> {
-                binary(table::$op::op(), &self.erased(number_type::<E>()), &right.raw)
+                binary(table::$op::op(), &self.erased(number_type::<E>(), right.raw.device()), &right.raw)
             }
         }
     )*};
@@ -241,7 +241,7 @@ macro_rules! assignments {
         impl<S: Shape, E: Numeric, R: TensorOrNumber<Shape: Expand<S>, Element<E>: Mix<E>>> $assign<R> for Tensor<S, E> {
             #[track_caller]
             fn $method(&mut self, right: R) {
-                *self = binary(table::$op::op(), &self.raw, &right.erased(number_type::<E>()));
+                *self = binary(table::$op::op(), &self.raw, &right.erased(number_type::<E>(), self.raw.device()));
             }
         }
     )*};

@@ -2,8 +2,7 @@
 
 use super::Tensor;
 use crate::adjoint::{Differentiable, Inert, Rebuild, Rebuilder, TensorsOnly, inert};
-use crate::device::cpu::Rotation;
-use crate::device::{Element, Float};
+use crate::device::{Element, Float, Rotation};
 use crate::rules::{self, Causal};
 use crate::shape::check::enforce;
 use crate::shape::{Attends, Axis, Const, Dim, Masks, Shape, splits};

@@ -1,10 +1,10 @@
 //! Making tensors.
 
 use super::Tensor;
-use crate::device::{Array, Dims, Element, Float};
+use crate::device::{Array, Device, Dims, Element, Float, Noise, kernels};
 use crate::graph::{AnyTensor, Call, Origin};
 use crate::shape::{Dim, Shape, SizeList, Sizes, check};
-use crate::{Result, Rng};
+use crate::{Result, Rng, rules};
 use shapegrad_macros::primitive;
 
 /// A form that ends in `_with` takes the sizes of run-time axes. It returns an error if one is missing, or if the tensor
@@ -43,7 +43,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
 
     /// [`full`](Self::full) for a shape with run-time axes.
     pub fn full_with(sizes: impl Sizes, value: E) -> Result<Self> {
-        Self::generate(&sizes.list(), |_| value)
+        Ok(Tensor::from_raw(kernels::full(Device::default(), Self::dims_from(&sizes.list())?, value)?.or_fault()?.into()))
     }
 
     /// The numbers 0, 1, 2 and so on in row-major order, converted as `as` does. Every axis must be fixed.
@@ -59,7 +59,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     }
 
     fn generate(sizes: &SizeList, element: impl FnMut(usize) -> E) -> Result<Self> {
-        Ok(Tensor::from_raw(Array::from_fn(Self::dims_from(sizes)?, element)?.into()))
+        Ok(Tensor::from_raw(Array::from_fn(Self::dims_from(sizes)?, element)?.placed()?.into()))
     }
 }
 
@@ -86,6 +86,22 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     /// [`randn`](Self::randn) for a shape with run-time axes.
     pub fn randn_with(sizes: impl Sizes, rng: &mut Rng) -> Result<Self> {
         Self::generate(&sizes.list(), |_| E::from_float(rng.normal()))
+    }
+}
+
+impl<S: Shape, E: Float> Tensor<S, E> {
+    /// Uniform random numbers from 0 up to, but not including, 1, with this tensor's sizes.
+    ///
+    /// They are made on its device from one draw of `rng`, and are the same on every device.
+    #[primitive]
+    pub fn rand_like(&self, #[constant] rng: &mut Rng) -> Self {
+        rules::noise("rand_like", &self.raw, Noise::Uniform, rng)
+    }
+
+    /// Random numbers from the standard normal distribution, made as those of [`rand_like`](Self::rand_like) are.
+    #[primitive]
+    pub fn randn_like(&self, #[constant] rng: &mut Rng) -> Self {
+        rules::noise("randn_like", &self.raw, Noise::Normal, rng)
     }
 }
 
@@ -139,7 +155,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         let dims = sizes.list().dims_holding::<S>(values.len())?;
         let mut array = Array::stale(E::DTYPE, dims.as_slice().into())?;
         array.values_mut::<E::Bits>().iter_mut().zip(values).for_each(|(slot, value)| *slot = value.to_bits());
-        Ok(Tensor::from_raw(array.into()))
+        Ok(Tensor::from_raw(array.placed()?.into()))
     }
 
     /// [`from_slice`](Self::from_slice) for a `Vec`.
@@ -190,7 +206,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     /// A constant that is made beside this tensor. It is a call so that derived code can make one too.
     #[track_caller]
     fn beside(&self, name: &'static str, dims: Result<Dims>, value: E) -> Call {
-        let array = or_fail(name, dims.and_then(|dims| Array::from_fn(dims, |_| value)));
+        let array = or_fail(name, dims.and_then(|dims| kernels::full(self.device(), dims, value)));
         Call::composed(name, [&self.raw], |_| AnyTensor::from(array))
     }
 

@@ -113,7 +113,7 @@ fn tracking(tensor: &AnyTensor) -> Option<String> {
 
 impl fmt::Display for AnyTensor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (array, precision) = (self.read("printing"), formatter.precision());
+        let (array, precision) = (&*self.read("printing"), formatter.precision());
         if self.rank() > 0 {
             return formatter.write_str(&elements(array, "", "", LINE_WIDTH, precision));
         }
@@ -130,10 +130,11 @@ impl fmt::Display for AnyTensor {
 impl fmt::Debug for AnyTensor {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         const PREFIX: &str = "tensor(";
-        let text = elements(self.read("printing"), PREFIX, ",", LINE_WIDTH - ")".len(), formatter.precision());
+        let text = elements(&self.read("printing"), PREFIX, ",", LINE_WIDTH - ")".len(), formatter.precision());
         let hides_sizes = self.numel() > MOST_IN_FULL || (self.numel() == 0 && self.rank() > 1);
         let sizes = hides_sizes.then(|| format!("shape={:?}", self.dims()));
-        let notes = [sizes, Some(format!("dtype={}", self.dtype())), tracking(self)];
+        let device = (!self.device().is_cpu()).then(|| format!("device={}", self.device()));
+        let notes = [sizes, Some(format!("dtype={}", self.dtype())), device, tracking(self)];
         let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(", ");
         if last_line(&text) + ", ".len() + notes.len() + ")".len() > LINE_WIDTH {
             write!(formatter, "{text},\n{:indent$}{notes})", "", indent = PREFIX.len())

@@ -11,12 +11,12 @@ impl AnyTensor {
         ensure!(sizes.len() <= MAX_RANK, "a tensor has at most {MAX_RANK} axes, not {}", sizes.len());
         let dims = crate::device::Dims::from(sizes);
         ensure!(dims.checked_count() == Some(values.len()), "{} elements do not fill shape {sizes:?}", values.len());
-        Ok(Array::from_fn(dims, |position| values[position])?.into())
+        Ok(Array::from_fn(dims, |position| values[position])?.placed()?.into())
     }
 
     /// The elements in row-major order, converted to `E` as `as` does.
     #[track_caller]
     pub fn to_vec<E: Element>(&self) -> Vec<E> {
-        cpu::to_vec(self.detach().cast(E::DTYPE).read("to_vec"))
+        cpu::to_vec(&self.detach().cast(E::DTYPE).read("to_vec"))
     }
 }

@@ -3,8 +3,7 @@
 use super::Tensor;
 use super::arithmetic::{Literal, Mix, Suits, TensorOrNumber};
 use crate::adjoint::{Differentiable, Discrete};
-use crate::device::cpu::{Comparison, Logic};
-use crate::device::{DType, Element, Float};
+use crate::device::{DType, Element, Float, Comparison, Logic};
 use crate::graph::Call;
 use crate::rules;
 use crate::shape::{Broadcast, Expand, Shape};
@@ -50,7 +49,7 @@ macro_rules! comparisons {
                 R: TensorOrNumber<Element<E>: Comparable<E>> + Differentiable,
                 S: Broadcast<R::Shape>,
             {
-                let other = other.erased(if E::DTYPE.is_float() { E::DTYPE } else { DType::I64 });
+                let other = other.erased(if E::DTYPE.is_float() { E::DTYPE } else { DType::I64 }, self.raw.device());
                 rules::compare(stringify!($name), Comparison::$comparison, &self.raw, &other)
             }
         )*}
@@ -96,7 +95,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         R: TensorOrNumber<Element<E>: Mix<E>> + Differentiable,
         S: Broadcast<M, Out: Broadcast<R::Shape>>,
     {
-        rules::choose(&self.raw, &condition.raw, &other.erased(E::DTYPE))
+        rules::choose(&self.raw, &condition.raw, &other.erased(E::DTYPE, self.raw.device()))
     }
 
     /// This tensor with `value`, which may be infinite, where `mask` is set. The mask broadcasts, and the shape stays.
@@ -105,7 +104,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     where
         R: TensorOrNumber<Shape: Expand<S>, Element<E>: Mix<E>> + Differentiable,
     {
-        rules::masked_fill(&self.raw, &mask.raw, &value.erased(E::DTYPE))
+        rules::masked_fill(&self.raw, &mask.raw, &value.erased(E::DTYPE, self.raw.device()))
     }
 }
 
@@ -140,7 +139,7 @@ macro_rules! logic {
             type Output = Tensor<Joint<S, R::Shape>, bool>;
             #[track_caller]
             fn $method(self, other: R) -> Self::Output {
-                Tensor::from_raw(rules::logic(stringify!($name), Logic::$logic, &self.raw, &other.erased(DType::Bool)).run())
+                Tensor::from_raw(rules::logic(stringify!($name), Logic::$logic, &self.raw, &other.erased(DType::Bool, self.raw.device())).run())
             }
         })*
 

@@ -2,7 +2,7 @@
 
 use super::{Tensor, as_number};
 use crate::adjoint::{Adjoint, Derivative, Differentiable, Inert, Slot};
-use crate::device::{DType, Dims, Element};
+use crate::device::{DType, Device, Dims, Element};
 use crate::graph::{AnyTensor, Origin, Parts, Rule, Saved, Wanted};
 use crate::number::{Erased, Formula, Kept, Operand, Real};
 use crate::rules::Mapped;
@@ -16,7 +16,7 @@ use std::sync::Arc;
 pub struct WholeTensor(Option<AnyTensor>);
 
 /// A tensor that no slope reads.
-pub struct TensorOutline(Dims, DType);
+pub struct TensorOutline(Dims, DType, Device);
 
 impl Kept for WholeTensor {
     type Adjoint = Slot;
@@ -28,7 +28,7 @@ impl Kept for WholeTensor {
 impl Kept for TensorOutline {
     type Adjoint = Slot;
     fn erased(&self) -> Erased<'_> {
-        Erased::Outline(&self.0, self.1)
+        Erased::Outline(&self.0, self.1, self.2)
     }
 }
 
@@ -48,7 +48,7 @@ impl<S: Shape, E: Element> Operand for Tensor<S, E> {
 
 #[inline(never)]
 fn outline(tensor: &AnyTensor) -> TensorOutline {
-    TensorOutline(*tensor.dims(), tensor.dtype())
+    TensorOutline(*tensor.dims(), tensor.dtype(), tensor.device())
 }
 
 /// Carries a constant's type to the sweeps, which evaluate it again instead of saving it.
@@ -157,7 +157,7 @@ impl Combine<Inert> for Inert {
 pub trait Side {
     fn is_open(&self) -> bool;
     fn receive(&mut self, gradient: AnyTensor, dtype: DType);
-    fn tangent(&self, dtype: DType) -> Option<AnyTensor>;
+    fn tangent(&self, dtype: DType, device: Device) -> Option<AnyTensor>;
 }
 
 impl Side for Slot {
@@ -167,7 +167,7 @@ impl Side for Slot {
     fn receive(&mut self, gradient: AnyTensor, dtype: DType) {
         self.gain(Some(if gradient.dtype() == dtype { gradient } else { gradient.cast(dtype) }).into());
     }
-    fn tangent(&self, dtype: DType) -> Option<AnyTensor> {
+    fn tangent(&self, dtype: DType, _: Device) -> Option<AnyTensor> {
         self.sum().map(|tangent| tangent.cast(dtype))
     }
 }
@@ -177,7 +177,7 @@ impl Side for Inert {
         false
     }
     fn receive(&mut self, _: AnyTensor, _: DType) {}
-    fn tangent(&self, _: DType) -> Option<AnyTensor> {
+    fn tangent(&self, _: DType, _: Device) -> Option<AnyTensor> {
         None
     }
 }
@@ -187,8 +187,8 @@ macro_rules! sides {
         impl Side for $float {
             fn is_open(&self) -> bool { true }
             fn receive(&mut self, gradient: AnyTensor, _: DType) { *self += as_number(&gradient) as $float }
-            fn tangent(&self, dtype: DType) -> Option<AnyTensor> {
-                (*self != 0.0).then(|| AnyTensor::constant(dtype, [].into(), (*self).into()))
+            fn tangent(&self, dtype: DType, device: Device) -> Option<AnyTensor> {
+                (*self != 0.0).then(|| AnyTensor::constant(device, dtype, [].into(), (*self).into()))
             }
         }
     )*};
@@ -218,15 +218,15 @@ impl<'a> OnTensors<'a> {
     }
 
     /// The very rule that the tape would have recorded.
-    fn rule(&self, dtype: DType) -> Rule {
+    fn rule(&self, dtype: DType, device: Device) -> Rule {
         let scalar = Dims::default();
         let (shapes, inputs): (Vec<_>, Parts) = self
             .operands
             .iter()
             .map(|operand| match *operand {
-                Erased::Number(value) => (&scalar, Some(AnyTensor::constant(dtype, scalar, value))),
+                Erased::Number(value) => (&scalar, Some(AnyTensor::constant(device, dtype, scalar, value))),
                 Erased::Tensor(tensor) => (tensor.dims(), Some(tensor.cast(dtype))),
-                Erased::Outline(dims, _) => (dims, None),
+                Erased::Outline(dims, ..) => (dims, None),
             })
             .unzip();
         let origin = Origin { name: self.formula.name, location: self.location };
@@ -239,21 +239,22 @@ impl<'a> OnTensors<'a> {
         let Some(cotangent) = cotangent.into_sum().filter(|_| wanted != Wanted::NONE) else { return };
         let (dtype, working) = (cotangent.dtype(), self.working_type(cotangent.dtype()));
         let cotangent = if working == dtype { cotangent } else { cotangent.cast(working) };
-        for (side, gradient) in sides.into_iter().zip(self.rule(working).pull(cotangent, wanted)) {
+        for (side, gradient) in sides.into_iter().zip(self.rule(working, cotangent.device()).pull(cotangent, wanted)) {
             gradient.into_iter().for_each(|gradient| side.receive(gradient, dtype));
         }
     }
 
     #[inline(never)]
     fn push(self, sides: [&dyn Side; 2]) -> Slot {
-        let dtype = self.operands.iter().find_map(|operand| match operand {
+        let found = self.operands.iter().find_map(|operand| match *operand {
             Erased::Number(_) => None,
-            Erased::Tensor(tensor) => Some(tensor.dtype()),
-            Erased::Outline(_, dtype) => Some(*dtype),
+            Erased::Tensor(tensor) => Some((tensor.dtype(), tensor.device())),
+            Erased::Outline(_, dtype, device) => Some((dtype, device)),
         });
-        let Some(dtype) = dtype.filter(|dtype| dtype.is_float()) else { return Slot::zero() };
+        let Some((dtype, device)) = found.filter(|(dtype, _)| dtype.is_float()) else { return Slot::zero() };
         let working = self.working_type(dtype);
-        self.rule(working).push(&sides.map(|side| side.tangent(working))).map(|tangent| tangent.cast(dtype)).into()
+        let tangent = self.rule(working, device).push(&sides.map(|side| side.tangent(working, device)));
+        tangent.map(|tangent| tangent.cast(dtype)).into()
     }
 }
 

@@ -2,8 +2,7 @@
 
 use super::Tensor;
 use crate::Rng;
-use crate::device::cpu::{Order, Reduction, Scale};
-use crate::device::{Element, Float};
+use crate::device::{Element, Float, Order, Reduction, Scale};
 use crate::graph::Call;
 use crate::rules;
 use crate::shape::{Axis, Const, Dyn, Shape, check};

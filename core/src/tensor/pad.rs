@@ -34,7 +34,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     where
         S: Pad<A, BEFORE, AFTER>,
     {
-        rules::pad(&self.raw, Margins { axis: S::INDEX, before: BEFORE, after: AFTER }, value.scalar(E::DTYPE))
+        rules::pad(&self.raw, Margins { axis: S::INDEX, before: BEFORE, after: AFTER }, value.scalar(E::DTYPE, self.raw.device()))
     }
 
     /// [`pad`](Self::pad) with run-time margins. The axis becomes [`Dyn`], which `fit` can rename.
@@ -48,7 +48,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     where
         S: Axis<A>,
     {
-        rules::pad(&self.raw, Margins { axis: S::INDEX, before, after }, value.scalar(E::DTYPE))
+        rules::pad(&self.raw, Margins { axis: S::INDEX, before, after }, value.scalar(E::DTYPE, self.raw.device()))
     }
 
     borders! {

@@ -33,7 +33,7 @@ macro_rules! methods {
             R: TensorOrNumber<Element<E>: Mix<E>> + Differentiable,
             S: Broadcast<R::Shape>,
         {
-            rules::pointwise(table::$formula::op(), &[&self.raw, &$other.erased(E::DTYPE)])
+            rules::pointwise(table::$formula::op(), &[&self.raw, &$other.erased(E::DTYPE, self.raw.device())])
         }
     };
     (@entry [$($docs:tt)*] $formula:ident [$($other:ident)*] [$form:ident] $name:ident) => {

@@ -3,7 +3,7 @@
 use super::Tensor;
 use crate::Result;
 use crate::adjoint::{Adjoint, Derivative, Differentiable, Inputs, Leaf, Slot, gather, scatter};
-use crate::device::{Array, DType, Element, cpu};
+use crate::device::{Array, DType, Device, Element, cpu};
 use crate::few::CollectFew;
 use crate::graph::{AnyTensor, Call, Linearized, Parts, Wanted, accumulate};
 use crate::shape::Shape;
@@ -75,12 +75,14 @@ struct Steps {
     each: SmallVec<[Linearized; 1]>,
     /// The element type of each input.
     dtypes: SmallVec<[DType; 8]>,
+    device: Option<Device>,
 }
 
 impl Runner for Steps {
     #[track_caller]
     fn run(&mut self, call: Call) -> AnyTensor {
         self.dtypes = call.inputs().iter().map(AnyTensor::dtype).collect_few();
+        self.device = call.inputs().first().map(AnyTensor::device);
         let (output, step) = call.linearize();
         self.each.push(step);
         output
@@ -103,7 +105,7 @@ impl Steps {
 
 /// A gradient that a tensor op made for a plain float.
 pub(crate) fn as_number(gradient: &AnyTensor) -> f64 {
-    cpu::cast(gradient.read("the gradient of a plain float"), DType::F64)
+    cpu::cast(&gradient.read("the gradient of a plain float"), DType::F64)
         .as_ref()
         .map_or(f64::NAN, |number: &Array| number.element(&[]))
 }
@@ -172,7 +174,7 @@ impl<In: Inputs, Out: Adjoint> Derivative for Primitive<In, Out> {
             let dtype = dtypes.next().copied().filter(|dtype| dtype.is_float());
             tangents.push(dtype.and_then(|dtype| match leaf {
                 Leaf::Tensor(slot) => slot.sum().cloned(),
-                Leaf::Number(&mut value) => (value != 0.0).then(|| AnyTensor::constant(dtype, [].into(), value)),
+                Leaf::Number(&mut value) => steps.device.filter(|_| value != 0.0).map(|device| AnyTensor::constant(device, dtype, [].into(), value)),
             }));
         });
         tangents.resize(steps.dtypes.len(), None);

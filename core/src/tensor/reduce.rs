@@ -1,8 +1,7 @@
 //! Reductions, and the normalisations along an axis.
 
 use super::Tensor;
-use crate::device::cpu::Reduction;
-use crate::device::{Element, Float, Numeric};
+use crate::device::{Element, Float, Numeric, Reduction};
 use crate::rules::{self, Over};
 use crate::shape::{Axes, Axis, Shape};
 use shapegrad_macros::primitive;

@@ -4,7 +4,7 @@
 
 use super::arguments::{Arguments, Copied, Output};
 use crate::adjoint::{Adjoint, Derivative, Inputs, Leaf, Rebuilder};
-use crate::device::{Array, DType, cpu};
+use crate::device::{Array, DType, Device};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Level, Recording, Wanted, no_grad};
 use crate::tensor::as_number;
@@ -135,11 +135,11 @@ fn check_modes(function: Map, point: &[AnyTensor], pull: Map, push: Map, context
 }
 
 fn values(tensor: &AnyTensor) -> Vec<f64> {
-    cpu::to_vec(tensor.detach().cast(DType::F64).read("gradcheck"))
+    tensor.to_vec()
 }
 
 fn number(value: f64) -> AnyTensor {
-    AnyTensor::constant(DType::F64, [].into(), value)
+    AnyTensor::constant(Device::CPU, DType::F64, [].into(), value)
 }
 
 fn dot(left: &[AnyTensor], right: &[AnyTensor]) -> AnyTensor {
@@ -166,7 +166,7 @@ fn compare(found: &[AnyTensor], expected: &[AnyTensor], tolerance: f64, what: &s
 /// Normal numbers for each float tensor that `is_chosen` accepts, and zeros for the rest.
 fn random_like(tensors: &[AnyTensor], rng: &mut Rng, is_chosen: impl Fn(usize) -> bool) -> Result<Flat> {
     let like = |(i, tensor): (usize, &AnyTensor)| match tensor.dtype().is_float() && is_chosen(i) {
-        true => Ok(AnyTensor::from(Array::from_fn(*tensor.dims(), |_| rng.normal())?).cast(tensor.dtype())),
+        true => Ok(AnyTensor::from(Array::from_fn(*tensor.dims(), |_| rng.normal())?.on(tensor.device())?).cast(tensor.dtype())),
         false => Ok(tensor.zeros_like()),
     };
     tensors.iter().enumerate().map(like).collect()

@@ -3,7 +3,7 @@
 use super::derived::fitted;
 use crate::Tensor;
 use crate::adjoint::{Adjoint, Gradient, Leaf, Rebuilder, Slot, gather, scatter};
-use crate::device::{Array, Dims, Float};
+use crate::device::{Dims, Float};
 use crate::graph::{AnyTensor, Level, Recording, Wanted};
 use crate::number::Real;
 use crate::rules;
@@ -104,8 +104,7 @@ pub(super) fn basis<A: Adjoint>(blank: &A, element: usize) -> Option<A> {
         Leaf::Tensor(slot) => {
             let Some(like) = slot.primal().cloned() else { return };
             if (passed..passed + like.numel()).contains(&element) {
-                let ones = Array::from_fn(*like.dims(), |i| passed + i == element).map(AnyTensor::from);
-                *slot = Some(ones.unwrap_or_else(|error| panic!("jacobian: {error}")).cast(like.dtype())).into();
+                *slot = Some(like.table_beside("jacobian", *like.dims(), |i| passed + i == element).cast(like.dtype())).into();
             }
             passed += like.numel();
         }

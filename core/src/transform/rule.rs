@@ -85,7 +85,7 @@ where
             Leaf::Tensor(slot) => {
                 let Some(like) = slot.primal().cloned() else { return };
                 let tangent = by_tape.as_mut().map_or_else(
-                    || Some(AnyTensor::from(Array::from_fn(*like.dims(), |i| by_element(element + i)).ok()?)),
+                    || Some(like.table_beside("jvp", *like.dims(), |i| by_element(element + i))),
                     |tangents| tangents.next().flatten(),
                 );
                 slot.gain(tangent.map(|tangent| tangent.cast(like.dtype())).into());

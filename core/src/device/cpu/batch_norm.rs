@@ -2,21 +2,21 @@
 
 use super::math::Lane;
 use super::norm::{Standard, sum_of};
-use super::{chunk_len, simd, threads};
+use super::{cast, chunk_len, simd, threads, to_vec};
 use crate::Result;
-use crate::device::{Array, with_float};
+use crate::device::{Array, ChannelNorm, DType, Statistics, with_float};
 
 /// What is known of one channel.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Channel {
+struct Channel {
     /// The mean, as a rough value and the rest.
-    pub mean: [f64; 2],
+    mean: [f64; 2],
     /// The biased variance.
-    pub variance: f64,
+    variance: f64,
 }
 
 impl Channel {
-    pub fn inverse_deviation(&self, eps: f64) -> f64 {
+    fn inverse_deviation(&self, eps: f64) -> f64 {
         1.0 / (self.variance + eps).sqrt()
     }
 
@@ -74,7 +74,7 @@ fn per_plane<T: Lane>(x: &Array, fill: impl Fn(usize, usize, &mut [T]) + Sync) -
 }
 
 /// The mean and the variance of each channel.
-pub(crate) fn measure_channels(x: &Array) -> Result<Vec<Channel>> {
+fn measure(x: &Array) -> Result<Vec<Channel>> {
     let (x, (batch, _, plane)) = (&x.contiguous()?, x.dims().around(1));
     let count = (batch * plane).max(1) as f64;
     Ok(with_float!(x.dtype(), T => per_channel(x, #[inline(always)] |channel| {
@@ -86,7 +86,7 @@ pub(crate) fn measure_channels(x: &Array) -> Result<Vec<Channel>> {
 }
 
 /// `(x - mean) * scale + shift`, with one mean, scale and shift per channel.
-pub(crate) fn scale_channels(x: &Array, channels: &[Channel], scales: &[f64], shifts: &[f64]) -> Result<Array> {
+fn scale_channels(x: &Array, channels: &[Channel], scales: &[f64], shifts: &[f64]) -> Result<Array> {
     let x = &x.contiguous()?;
     with_float!(x.dtype(), T => {
         let values = x.values::<T>();
@@ -98,7 +98,7 @@ pub(crate) fn scale_channels(x: &Array, channels: &[Channel], scales: &[f64], sh
 }
 
 /// For each channel, the sum of the cotangent, and of the cotangent times `x - mean`. Both arrays are contiguous.
-pub(crate) fn channel_responses(x: &Array, channels: &[Channel], cotangent: &Array) -> Vec<[f64; 2]> {
+fn channel_responses(x: &Array, channels: &[Channel], cotangent: &Array) -> Vec<[f64; 2]> {
     with_float!(x.dtype(), T => per_channel(x, #[inline(always)] |channel| {
         let centred = channels[channel].scaled::<T>(1.0);
         [
@@ -110,7 +110,7 @@ pub(crate) fn channel_responses(x: &Array, channels: &[Channel], cotangent: &Arr
 
 /// `(cotangent - level - (x - mean) * slope) * scale`, given `[level, slope, scale]` for each channel. Both arrays are
 /// contiguous.
-pub(crate) fn pull_channels(x: &Array, channels: &[Channel], cotangent: &Array, terms: &[[f64; 3]]) -> Result<Array> {
+fn pull_channels(x: &Array, channels: &[Channel], cotangent: &Array, terms: &[[f64; 3]]) -> Result<Array> {
     with_float!(x.dtype(), T => {
         let (values, given) = (x.values::<T>(), cotangent.values::<T>());
         per_plane::<T>(x, #[inline(always)] |channel, start, out| {
@@ -121,4 +121,66 @@ pub(crate) fn pull_channels(x: &Array, channels: &[Channel], cotangent: &Array, 
             }
         })
     })
+}
+
+fn numbers(vector: &Array) -> Result<Vec<f64>> {
+    Ok(to_vec(&cast(vector, DType::F64)?))
+}
+
+fn vector(dtype: DType, numbers: impl Iterator<Item = f64>) -> Result<Array> {
+    let numbers: Vec<f64> = numbers.collect();
+    cast(&Array::from_fn([numbers.len()].into(), |i| numbers[i])?, dtype)
+}
+
+pub(crate) fn measure_channels(x: &Array, running: [&Array; 2], momentum: f64) -> Result<(Statistics, [Array; 2])> {
+    let (channels, (batch, _, plane)) = (measure(x)?, x.dims().around(1));
+    let count = (batch * plane) as f64;
+    let moved = |old: &Array, target: &dyn Fn(&Channel) -> f64| {
+        let step = |(old, channel)| if count == 0.0 { old } else { (1.0 - momentum) * old + momentum * target(channel) };
+        vector(old.dtype(), numbers(old)?.into_iter().zip(&channels).map(step))
+    };
+    let mean = moved(running[0], &|channel| channel.mean[0] + channel.mean[1])?;
+    let variance = moved(running[1], &|channel| channel.variance * count / (count - 1.0))?;
+    let each = |part: fn(&Channel) -> f64| vector(DType::F64, channels.iter().map(part));
+    let statistics = Statistics {
+        mean: each(|channel| channel.mean[0])?,
+        rest_of_mean: Some(each(|channel| channel.mean[1])?),
+        variance: each(|channel| channel.variance)?,
+    };
+    Ok((statistics, [mean, variance]))
+}
+
+/// A vector's numbers, or as many of one number if there is none.
+fn numbers_or(vector: Option<&Array>, neutral: f64, x: &Array) -> Result<Vec<f64>> {
+    vector.map_or_else(|| Ok(vec![neutral; x.dims()[1]]), numbers)
+}
+
+/// Each channel's statistics, and its weight over its deviation.
+fn channels_and_scales(ChannelNorm { x, statistics, weight, eps }: ChannelNorm<'_>) -> Result<(Vec<Channel>, Vec<f64>)> {
+    let means = numbers(&statistics.mean)?.into_iter().zip(numbers_or(statistics.rest_of_mean.as_ref(), 0.0, x)?);
+    let channels = means.zip(numbers(&statistics.variance)?).map(|(mean, variance)| Channel { mean: mean.into(), variance });
+    let scaled = |(channel, weight): (Channel, f64)| (channel, weight * channel.inverse_deviation(eps));
+    Ok(channels.zip(numbers_or(weight, 1.0, x)?).map(scaled).unzip())
+}
+
+pub(crate) fn batch_norm(norm: ChannelNorm<'_>, bias: Option<&Array>) -> Result<Array> {
+    let (channels, scales) = channels_and_scales(norm)?;
+    scale_channels(norm.x, &channels, &scales, &numbers_or(bias, 0.0, norm.x)?)
+}
+
+pub(crate) fn batch_norm_backward(norm: ChannelNorm<'_>, cotangent: &Array, of_x: bool) -> Result<(Option<Array>, [Array; 4])> {
+    let ((channels, scales), x, cotangent) = (channels_and_scales(norm)?, norm.x.contiguous()?, cotangent.contiguous()?);
+    let (responses, (batch, len, plane)) = (channel_responses(&x, &channels, &cotangent), x.dims().around(1));
+    let (mut terms, mut gradients) = (Vec::new(), Vec::new());
+    for ((channel, &scale), [total, moment]) in channels.iter().zip(&scales).zip(responses) {
+        let (inverse, count) = (channel.inverse_deviation(norm.eps), (batch * plane) as f64);
+        terms.push([total / count, moment * inverse * inverse / count, scale]);
+        gradients.push([-total * scale, -0.5 * moment * scale * inverse * inverse, moment * inverse, total]);
+    }
+    let of_x = of_x.then(|| match norm.statistics.rest_of_mean {
+        Some(_) => pull_channels(&x, &channels, &cotangent, &terms),
+        None => scale_channels(&cotangent, &vec![Channel::default(); len], &scales, &vec![0.0; len]),
+    });
+    let part = |index: usize| vector(x.dtype(), gradients.iter().map(|parts| parts[index]));
+    Ok((of_x.transpose()?, [part(0)?, part(1)?, part(2)?, part(3)?]))
 }

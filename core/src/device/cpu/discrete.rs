@@ -1,28 +1,9 @@
 //! Elementwise kernels on bools and integers, and those that make or take a mask.
 
-use super::{cast, for_each_element, simd, to_vec};
-use crate::device::{Array, DType, Dims, Stored, with_element, with_number, with_width};
-use crate::error::ensure;
+use super::{cast, for_each_element, simd};
+use crate::device::{Arithmetic, Array, Check, Comparison, DType, Dims, Logic, with_number, with_width};
 use crate::{Error, Result};
 use bytemuck::Pod;
-
-/// Only `Unequal` holds for a NaN.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Comparison {
-    Equal,
-    Unequal,
-    Less,
-    AtMost,
-    Greater,
-    AtLeast,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Logic {
-    And,
-    Or,
-    Xor,
-}
 
 /// Applies `function` to `N` inputs that broadcast to `dims`.
 fn map<T: Pod + Sync, U: Pod + Send, const N: usize>(
@@ -72,7 +53,6 @@ pub(crate) fn logic(logic: Logic, dims: Dims, a: &Array, b: &Array) -> Result<Ar
     }
 }
 
-/// `then` where the mask is set, and `otherwise` elsewhere.
 pub(crate) fn choose(dims: Dims, then: &Array, mask: &Array, otherwise: &Array) -> Result<Array> {
     // In every element type, false is the pattern of all zeros.
     let (dtype, mask) = (then.dtype(), cast(mask, then.dtype())?);
@@ -81,40 +61,28 @@ pub(crate) fn choose(dims: Dims, then: &Array, mask: &Array, otherwise: &Array) 
     })
 }
 
-/// The pointwise op of this name on `i64`, wrapping on overflow.
-pub(crate) fn integer_arithmetic(name: &str, dims: Dims, inputs: &[&Array]) -> Result<Array> {
+pub(crate) fn integer_arithmetic(op: Arithmetic, dims: Dims, a: &Array, b: &Array) -> Result<Array> {
     let result = (DType::I64, dims);
-    match (name, inputs) {
-        ("neg", &[x]) => map(result, [x], |[x]: [i64; 1]| x.wrapping_neg()),
-        ("abs", &[x]) => map(result, [x], |[x]: [i64; 1]| x.wrapping_abs()),
-        ("add", &[a, b]) => map(result, [a, b], |[a, b]: [i64; 2]| a.wrapping_add(b)),
-        ("sub", &[a, b]) => map(result, [a, b], |[a, b]: [i64; 2]| a.wrapping_sub(b)),
-        ("mul", &[a, b]) => map(result, [a, b], |[a, b]: [i64; 2]| a.wrapping_mul(b)),
-        ("maximum", &[a, b]) => map(result, [a, b], |[a, b]: [i64; 2]| a.max(b)),
-        ("minimum", &[a, b]) => map(result, [a, b], |[a, b]: [i64; 2]| a.min(b)),
-        ("div" | "rem", &[a, b]) => {
-            if let Some(flat) = to_vec::<i64>(b).iter().position(|&divisor| divisor == 0).filter(|_| dims.count() > 0) {
-                let position = if b.dims().is_empty() {
-                    String::new()
-                } else {
-                    format!(" at position {:?}", b.layout().unravel(flat))
-                };
-                return Err(Error::Invalid(format!("integer division by zero{position}")));
-            }
-            let divide = if name == "div" { i64::wrapping_div } else { i64::wrapping_rem };
+    match op {
+        Arithmetic::Neg => map(result, [a], |[x]: [i64; 1]| x.wrapping_neg()),
+        Arithmetic::Abs => map(result, [a], |[x]: [i64; 1]| x.wrapping_abs()),
+        Arithmetic::Add => map(result, [a, b], |[a, b]: [i64; 2]| a.wrapping_add(b)),
+        Arithmetic::Sub => map(result, [a, b], |[a, b]: [i64; 2]| a.wrapping_sub(b)),
+        Arithmetic::Mul => map(result, [a, b], |[a, b]: [i64; 2]| a.wrapping_mul(b)),
+        Arithmetic::Maximum => map(result, [a, b], |[a, b]: [i64; 2]| a.max(b)),
+        Arithmetic::Minimum => map(result, [a, b], |[a, b]: [i64; 2]| a.min(b)),
+        Arithmetic::Div | Arithmetic::Rem => {
+            let divide = if op == Arithmetic::Div { i64::wrapping_div } else { i64::wrapping_rem };
             map(result, [a, b], |[a, b]: [i64; 2]| divide(a, b))
         }
-        _ => Err(Error::Invalid("it needs floats; `cast` the tensor first".to_owned())),
     }
 }
 
-/// Refuses totals, computed as `i64`, that the narrower integer type `dtype` cannot hold.
-pub(crate) fn ensure_fits(totals: Array, dtype: DType) -> Result<Array> {
-    if totals.dtype() == DType::I64 && dtype != DType::I64 {
-        for total in to_vec::<i64>(&totals) {
-            let kept = with_element!(dtype, E => E::from_integer(total).to_integer());
-            ensure!(kept == total, "the total {total} does not fit in {dtype}; `cast` the tensor to i64 first");
-        }
+pub(crate) fn checked(integers: &Array, check: Check) -> Result<Array> {
+    let (integers, (first, count)) = (cast(integers, DType::I64)?.contiguous()?, check.span());
+    let values = integers.values::<i64>();
+    match values.iter().position(|value| value.wrapping_sub(first) as u64 >= count) {
+        Some(flat) => Err(Error::Invalid(check.failure(values[flat], flat, *integers.dims()))),
+        None => Ok(integers),
     }
-    Ok(totals)
 }

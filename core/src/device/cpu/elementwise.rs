@@ -88,7 +88,6 @@ fn run_range<T: Pod, U: Pod>(
     }
 }
 
-/// `sum += part`, for float arrays of equal sizes. Half floats are taken only if `part` is zeros around a patch.
 pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
     fn run<T: Lane>(sum: &mut [T], part: &[T]) {
         let chunk = chunk_len(sum.len(), 1);

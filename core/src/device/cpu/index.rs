@@ -1,26 +1,11 @@
 //! Reading and adding at indices that a tensor holds.
 
 use super::reduce::Reducible;
-use super::{cast, chunk_len, threads};
+use super::{chunk_len, threads};
 use crate::Result;
-use crate::device::{Array, DType, Dims, with_number, with_width};
-use crate::error::ensure;
+use crate::device::{Array, Dims, with_number, with_width};
 
-/// The indices as contiguous `i64`, each checked against the size of the axis that it addresses.
-pub(crate) fn checked_indices(indices: &Array, size: usize, what: &str) -> Result<Array> {
-    let indices = cast(indices, DType::I64)?.contiguous()?;
-    for (flat, &index) in indices.values::<i64>().iter().enumerate() {
-        ensure!(
-            usize::try_from(index).is_ok_and(|index| index < size),
-            "{what} {index} at position {:?} is out of range for an axis of size {size}",
-            indices.layout().unravel(flat)
-        );
-    }
-    Ok(indices)
-}
-
-/// The entries of an axis at checked indices, in their order.
-pub(crate) fn index_select(array: &Array, axis: usize, indices: &[i64]) -> Result<Array> {
+pub(crate) fn index_select(array: &Array, axis: usize, indices: &Array) -> Result<Array> {
     fn run<T: Copy + Send + Sync>(values: &[T], indices: &[i64], size: usize, inner: usize, out: &mut [T]) {
         let rows = chunk_len(out.len() / inner, inner);
         threads::for_each_chunk(out, rows * inner, |chunk, mut out| {
@@ -43,15 +28,14 @@ pub(crate) fn index_select(array: &Array, axis: usize, indices: &[i64]) -> Resul
         });
     }
     let (array, (_, size, inner)) = (array.contiguous()?, array.dims().around(axis));
-    let mut result = Array::stale(array.dtype(), array.dims().with(axis, indices.len()))?;
+    let mut result = Array::stale(array.dtype(), array.dims().with(axis, indices.dims().count()))?;
     if result.dims().count() > 0 {
-        with_width!(array.dtype(), T => run::<T>(array.values(), indices, size, inner, result.values_mut()));
+        with_width!(array.dtype(), T => run::<T>(array.values(), indices.values(), size, inner, result.values_mut()));
     }
     Ok(result)
 }
 
-/// The transpose of [`index_select`]: zeros of sizes `dims`, with each entry of `parts` added at its index.
-pub(crate) fn index_add(parts: &Array, axis: usize, indices: &[i64], dims: Dims) -> Result<Array> {
+pub(crate) fn index_add(parts: &Array, axis: usize, indices: &Array, dims: Dims) -> Result<Array> {
     fn run<T: Reducible>(parts: &[T], indices: &[i64], size: usize, inner: usize, sums: &mut [T]) {
         for (sums, parts) in sums.chunks_exact_mut(size * inner).zip(parts.chunks_exact(indices.len() * inner)) {
             for (part, &index) in parts.chunks_exact(inner).zip(indices) {
@@ -62,7 +46,7 @@ pub(crate) fn index_add(parts: &Array, axis: usize, indices: &[i64], dims: Dims)
     let (parts, (_, size, inner)) = (parts.contiguous()?, dims.around(axis));
     let mut result = Array::full(parts.dtype(), dims, 0.0)?;
     if parts.dims().count() > 0 {
-        with_number!(parts.dtype(), T => run::<T>(parts.values(), indices, size, inner, result.values_mut()));
+        with_number!(parts.dtype(), T => run::<T>(parts.values(), indices.values(), size, inner, result.values_mut()));
     }
     Ok(result)
 }
@@ -80,7 +64,6 @@ fn for_each_address(indices: &Array, axis: usize, size: usize, mut visit: impl F
     }
 }
 
-/// One element for each checked index, which replaces its own position along `axis`.
 pub(crate) fn gather(array: &Array, axis: usize, indices: &Array) -> Result<Array> {
     let (array, mut result) = (array.contiguous()?, Array::stale(array.dtype(), *indices.dims())?);
     with_width!(array.dtype(), T => {
@@ -90,7 +73,6 @@ pub(crate) fn gather(array: &Array, axis: usize, indices: &Array) -> Result<Arra
     Ok(result)
 }
 
-/// The transpose of [`gather`]: zeros whose axis has `size` entries, with each element of `parts` added at its index.
 pub(crate) fn scatter_add(parts: &Array, axis: usize, indices: &Array, size: usize) -> Result<Array> {
     let (parts, mut result) = (parts.contiguous()?, Array::full(parts.dtype(), parts.dims().with(axis, size), 0.0)?);
     with_number!(parts.dtype(), T => {

@@ -13,7 +13,6 @@ fn matrix<T: Gemm>(array: &Array, position: usize) -> Mat<'_, T> {
     Mat::new(values, dims[row], dims[row + 1], strides[row], strides[row + 1])
 }
 
-/// The product of two matrices, either of which may be read transposed, plus a bias on each row.
 pub(crate) fn matrix_product(operands: [&Array; 2], transposed: [bool; 2], bias: Option<&Array>) -> Result<Array> {
     let [rows, columns] =
         [operands[0].dims()[usize::from(transposed[0])], operands[1].dims()[usize::from(!transposed[1])]];
@@ -30,7 +29,6 @@ pub(crate) fn matrix_product(operands: [&Array; 2], transposed: [bool; 2], bias:
     Ok(result)
 }
 
-/// `left @ right`, plus a bias on each row. Both have rank 2 or more, and their leading axes broadcast to `batch`.
 pub(crate) fn matmul(left: &Array, right: &Array, bias: Option<&Array>, batch: Dims) -> Result<Array> {
     let from_end = |array: &Array, back: usize| array.dims()[array.dims().len() - back];
     let (rows, depth, columns) = (from_end(left, 2), from_end(left, 1), from_end(right, 1));

@@ -4,7 +4,6 @@ use super::math::Lane;
 use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::{Array, Cells, DType, Dims, Windows, with_float};
-use crate::error::ensure;
 use std::ops::Range;
 
 /// The winner of a window that lies wholly in the padding.
@@ -12,15 +11,12 @@ const NOWHERE: u32 = u32::MAX;
 /// How many neighbouring windows are searched side by side.
 const ABREAST: usize = 8;
 
-/// The largest value in each window, and where it lies in its plane. As in PyTorch, the first of equals wins, and
-/// the last NaN beats them all.
 pub(crate) fn max_pool(array: &Array, windows: [Windows; 2], dims: Dims) -> Result<(Array, Array)> {
     let (mut values, mut winners) = (Array::stale(array.dtype(), dims)?, Array::stale(DType::U32, dims)?);
     if dims.count() == 0 {
         return Ok((values, winners));
     }
     let [height, width] = windows.map(Windows::input);
-    ensure!(height.saturating_mul(width) < NOWHERE as usize, "a plane of {height} by {width} is too large to pool");
     let (array, search) = (array.contiguous()?, Search::new(windows));
     let (plane, pooled) = (height * width, windows[0].output() * windows[1].output());
     let per_task = chunk_len(dims.count() / pooled, plane);
@@ -131,7 +127,6 @@ fn plane_len(dims: &Dims) -> usize {
     dims[2..].iter().product()
 }
 
-/// Each plane's values at its winners.
 pub(crate) fn take_winners(array: &Array, winners: &Array) -> Result<Array> {
     fn run<T: Lane>(from: &[T], winners: &[u32], to: &mut [T]) {
         to.iter_mut()
@@ -141,8 +136,7 @@ pub(crate) fn take_winners(array: &Array, winners: &Array) -> Result<Array> {
     with_float!(array.dtype(), T => map_planes::<T>(array, winners, *winners.dims(), run))
 }
 
-/// The transpose of [`take_winners`]: zeros of sizes `dims`, with each value added at its winner.
-pub(crate) fn add_at_winners(array: &Array, winners: &Array, dims: Dims) -> Result<Array> {
+pub(crate) fn add_at_winners(array: &Array, winners: &Array, _: [Windows; 2], dims: Dims) -> Result<Array> {
     fn run<T: Lane>(from: &[T], winners: &[u32], to: &mut [T]) {
         to.fill(T::ZERO);
         for (&value, &winner) in from.iter().zip(winners) {

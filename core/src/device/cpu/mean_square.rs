@@ -1,9 +1,10 @@
 //! The mean squared difference of two float arrays of equal sizes, and its gradient.
 
 use super::math::Lane;
-use super::{Reduction, for_each_element, reduce, simd};
+use super::{for_each_element, simd};
 use crate::Result;
-use crate::device::{Array, Dims, with_float};
+use crate::device::kernels::reduce;
+use crate::device::{Array, Dims, Reduction, with_float};
 
 fn map_difference<T: Lane>(a: &Array, b: &Array, map: impl Fn(T) -> T + Copy + Sync) -> Result<Array> {
     let mut result = [Some(Array::stale(a.dtype(), *a.dims())?)];

@@ -2,20 +2,13 @@
 
 use super::math::Lane;
 use super::softmax::for_each_row_block;
-use super::{Reduction, chunk_len, reduce, simd, threads};
+use super::{chunk_len, simd, threads};
 use crate::Result;
-use crate::device::{Array, with_float};
+use crate::device::kernels::reduce;
+use crate::device::{Array, Reduction, RowNorm, with_float};
 
 /// The work of normalising one element, in additions.
 const COST: usize = 4;
-
-/// How a row is normalised.
-#[derive(Clone, Copy)]
-pub(crate) struct RowNorm {
-    /// Whether the mean is taken away first. RMS norm leaves it.
-    pub centred: bool,
-    pub eps: f64,
-}
 
 /// The sum of `term` over the columns of some rows of one length. It is the same on every vector width.
 #[inline(always)]
@@ -77,19 +70,6 @@ impl RowNorm {
         Standard { rough_mean, rest_of_mean, inverse_deviation: T::from_f64(1.0 / (variance + self.eps).sqrt()) }
     }
 
-    /// Normalises each row of the matrix `x`, then scales and shifts its columns. Those two are contiguous.
-    pub fn run(&self, x: &Array, weight: &Array, bias: &Array) -> Result<Array> {
-        with_float!(x.dtype(), T => {
-            let (weight, bias) = (weight.values::<T>(), bias.values::<T>());
-            for_each_row_block::<T, 1>([x], COST, |_, [x], out| {
-                simd::vectorized(
-                    #[inline(always)]
-                    || self.normalise(x, weight, bias, out),
-                )
-            })
-        })
-    }
-
     #[inline(always)]
     fn normalise<T: Lane>(&self, x: &[T], weight: &[T], bias: &[T], out: &mut [T]) {
         for (row, out) in x.chunks_exact(weight.len()).zip(out.chunks_exact_mut(weight.len())) {
@@ -98,31 +78,6 @@ impl RowNorm {
                 *out = standard.apply(x) * weight + bias;
             }
         }
-    }
-
-    /// The gradients of `x`, of the weight and of the bias.
-    pub fn run_backward(&self, x: &Array, weight: &Array, cotangent: &Array) -> Result<[Array; 3]> {
-        let (rows, width) = (x.dims()[0], x.dims()[1]);
-        // Each block of rows has sums of its own. Few terms in each bound the rounding error.
-        let block = chunk_len(rows, 2 * COST * width).min(128);
-        let (x, cotangent) = (x.contiguous()?, cotangent.contiguous()?);
-        let mut gradient = Array::stale(x.dtype(), *x.dims())?;
-        let mut sums = Array::full(x.dtype(), [rows.div_ceil(block), 2, width].into(), 0.0)?;
-        if width > 0 {
-            with_float!(x.dtype(), T => {
-                let inputs = x.values::<T>().chunks(block * width).zip(cotangent.values().chunks(block * width));
-                let outputs = gradient.values_mut().chunks_mut(block * width).zip(sums.values_mut().chunks_mut(2 * width));
-                threads::for_each_item(inputs.zip(outputs).collect(), |((x, cotangent), (out, sums))| {
-                    simd::vectorized(
-                        #[inline(always)]
-                        || self.pull::<T>(x, weight.values(), cotangent, out, sums),
-                    )
-                });
-            });
-        }
-        let sums = reduce(&sums, &[0], Reduction::Sum)?;
-        let half = |index| super::copy(&sums.view(sums.layout().sliced(1, index, 1, 1)));
-        Ok([gradient, half(0)?, half(1)?])
     }
 
     #[inline(always)]
@@ -145,4 +100,40 @@ impl RowNorm {
             }
         }
     }
+}
+
+pub(crate) fn row_norm(norm: RowNorm, x: &Array, weight: &Array, bias: &Array) -> Result<Array> {
+    with_float!(x.dtype(), T => {
+        let (weight, bias) = (weight.values::<T>(), bias.values::<T>());
+        for_each_row_block::<T, 1>([x], COST, |_, [x], out| {
+            simd::vectorized(
+                #[inline(always)]
+                || norm.normalise(x, weight, bias, out),
+            )
+        })
+    })
+}
+
+pub(crate) fn row_norm_backward(norm: RowNorm, x: &Array, weight: &Array, cotangent: &Array) -> Result<[Array; 3]> {
+    let (rows, width) = (x.dims()[0], x.dims()[1]);
+    // Each block of rows has sums of its own. Few terms in each bound the rounding error.
+    let block = chunk_len(rows, 2 * COST * width).min(128);
+    let (x, cotangent) = (x.contiguous()?, cotangent.contiguous()?);
+    let mut gradient = Array::stale(x.dtype(), *x.dims())?;
+    let mut sums = Array::full(x.dtype(), [rows.div_ceil(block), 2, width].into(), 0.0)?;
+    if width > 0 {
+        with_float!(x.dtype(), T => {
+            let inputs = x.values::<T>().chunks(block * width).zip(cotangent.values().chunks(block * width));
+            let outputs = gradient.values_mut().chunks_mut(block * width).zip(sums.values_mut().chunks_mut(2 * width));
+            threads::for_each_item(inputs.zip(outputs).collect(), |((x, cotangent), (out, sums))| {
+                simd::vectorized(
+                    #[inline(always)]
+                    || norm.pull::<T>(x, weight.values(), cotangent, out, sums),
+                )
+            });
+        });
+    }
+    let sums = reduce(&sums, &[0], Reduction::Sum)?;
+    let half = |index| super::copy(&sums.view(sums.layout().sliced(1, index, 1, 1)));
+    Ok([gradient, half(0)?, half(1)?])
 }

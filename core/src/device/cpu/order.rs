@@ -1,19 +1,11 @@
 //! Kernels that depend on the order of an axis: running sums, ranks and sampling.
 
 use super::reduce::Reducible;
-use super::{Scale, cast, chunk_len, threads};
-use crate::Result;
-use crate::device::{Array, DType, Dims, with_number, with_type};
-use crate::error::ensure;
+use super::{cast, chunk_len, threads};
+use crate::device::{Array, Check, DType, Order, Scale, with_number, with_type};
+use crate::{Error, Result};
 use std::cmp::Ordering;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Order {
-    Ascending,
-    Descending,
-}
-
-/// The running sums along an axis, taken in that order of position. Floats add up in `f64`, so long sums do not stall.
 pub(crate) fn cumsum(array: &Array, axis: usize, order: Order) -> Result<Array> {
     fn run<'a, T: Reducible>(rows: impl Iterator<Item = &'a mut [T]>) {
         rows.reduce(|previous, row| {
@@ -31,9 +23,7 @@ pub(crate) fn cumsum(array: &Array, axis: usize, order: Order) -> Result<Array> 
     cast(&sums, array.dtype())
 }
 
-/// The positions of the first `count` elements along an axis in sorted order, as `u32`.
-/// Equal elements keep their order, and NaN is the largest.
-pub(crate) fn ranking(array: &Array, axis: usize, count: usize, order: Order) -> Result<Array> {
+pub(crate) fn ranking(rows: &Array, count: usize, order: Order) -> Result<Array> {
     fn run<T: Reducible>(values: &[T], len: usize, count: usize, order: Order, positions: &mut [u32]) {
         let compare = |a: &(T, u32), b: &(T, u32)| -> Ordering {
             let rising = a.0.partial_cmp(&b.0).unwrap_or_else(|| a.0.is_unordered().cmp(&b.0.is_unordered()));
@@ -51,40 +41,32 @@ pub(crate) fn ranking(array: &Array, axis: usize, count: usize, order: Order) ->
             }
         });
     }
-    let last = array.dims().len() - 1;
-    let mut swap: Dims = (0..=last).collect();
-    swap.swap(axis, last);
-    let rows = array.view(array.layout().permuted(&swap)).contiguous()?;
+    let (rows, last) = (rows.contiguous()?, rows.dims().len() - 1);
     let mut positions = Array::stale(DType::U32, rows.dims().with(last, count))?;
     if count > 0 {
         with_number!(rows.dtype(), T => run::<T>(rows.values(), rows.dims()[last], count, order, positions.values_mut()));
     }
-    Ok(positions.view(positions.layout().permuted(&swap)))
+    Ok(positions)
 }
 
-/// A position along the last axis of `f64` weights, which is not empty, for each row. A weight of 0 is never drawn.
-pub(crate) fn sample(weights: &Array, scale: Scale, mut uniform: impl FnMut() -> f64) -> Result<Array> {
+pub(crate) fn sample(weights: &Array, scale: Scale, uniform: &Array) -> Result<Array> {
     let (weights, last) = (weights.contiguous()?, weights.dims().len() - 1);
     let mut positions = Array::stale(DType::U32, weights.dims().removed(last))?;
-    let (layout, mut running) = (*positions.layout(), Vec::new());
+    let (dims, mut running) = (*positions.dims(), Vec::new());
     let rows = weights.values::<f64>().chunks_exact(weights.dims()[last]);
     for (flat, (row, position)) in rows.zip(positions.values_mut::<u32>()).enumerate() {
-        let (top, (lowest, rule)) = (
-            row.iter().copied().fold(f64::LOWEST, f64::larger),
-            match scale {
-                Scale::Probability => (0.0, "weights must be finite and not negative, and one must be above 0"),
-                Scale::Logarithm => (f64::NEG_INFINITY, "logits must not be NaN or inf, and one must be above -inf"),
-            },
-        );
-        let is_valid = top > lowest && top.is_finite() && row.iter().all(|&weight| weight >= lowest);
-        ensure!(is_valid, "cannot draw from the row at {:?}: {rule}", layout.unravel(flat));
+        let top = row.iter().copied().fold(f64::LOWEST, f64::larger);
+        let lowest = if scale == Scale::Logarithm { f64::NEG_INFINITY } else { 0.0 };
+        if !(top > lowest && top.is_finite() && row.iter().all(|&weight| weight >= lowest)) {
+            return Err(Error::Invalid(Check::Odds(scale).failure(0, flat, dims)));
+        }
         let mut total = 0.0;
         running.clear();
         running.extend(row.iter().map(|&weight| {
             total += if matches!(scale, Scale::Logarithm) { (weight - top).exp() } else { weight / top };
             total
         }));
-        let threshold = (uniform() * total).min(total.next_down());
+        let threshold = (uniform.values::<f64>()[flat] * total).min(total.next_down());
         *position = running.partition_point(|&sum| sum <= threshold) as u32;
     }
     Ok(positions)

@@ -2,17 +2,8 @@
 
 use super::{chunk_len, simd, threads};
 use crate::Result;
-use crate::device::{Array, DType, Dims, with_number};
+use crate::device::{Array, DType, Dims, Reduction, with_number};
 use bytemuck::Pod;
-use std::cmp::Reverse;
-
-/// How the elements along an axis become one.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Reduction {
-    Sum,
-    Max,
-    Min,
-}
 
 /// The arithmetic of reductions. Integers wrap.
 pub(crate) trait Reducible: Pod + PartialOrd + Send + Sync {
@@ -75,42 +66,15 @@ pub(crate) fn fold_row<T: Copy>(row: &[T], identity: T, combine: impl Fn(T, T) -
     std::hint::black_box(quarter).into_iter().fold(total, combine)
 }
 
-/// Reduces the given axes, which are in ascending order, and keeps each with size 1.
-pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Result<Array> {
-    if !array.is_contiguous() {
-        // A permuted array is reduced as it lies, and only the result is permuted back.
-        let mut order: Dims = (0..array.dims().len()).collect();
-        order.sort_by_key(|&axis| Reverse(array.layout().strides[axis]));
-        let stored = array.layout().permuted(&order);
-        if stored.is_contiguous() {
-            let stored_axes: Dims = (0..order.len()).filter(|&axis| axes.contains(&order[axis])).collect();
-            let (result, mut back) = (reduce(&array.view(stored), &stored_axes, reduction)?, order);
-            order.iter().enumerate().for_each(|(to, &from)| back[from] = to);
-            return result.view(result.layout().permuted(&back)).contiguous();
-        }
-    }
-    let dims = *array.dims();
-    let kept = axes.iter().fold(dims, |kept, &axis| kept.with(axis, 1));
-    // Each run of neighbouring axes is one pass. The last goes first, as its elements lie closest.
-    let mut partial = array.contiguous()?;
-    let mut outer_rank = dims.len();
-    let mut inner = 1;
-    for run in axes.chunk_by(|a, b| a + 1 == *b).rev() {
-        let (first, end) = (run[0], run[run.len() - 1] + 1);
-        inner *= dims[end..outer_rank].iter().product::<usize>();
-        outer_rank = first;
-        let extent = [dims[..first].iter().product(), dims[first..end].iter().product(), inner];
-        partial = with_number!(array.dtype(), T => match reduction {
-            Reduction::Sum => reduce_middle(partial, extent, T::default(), T::plus),
-            Reduction::Max => reduce_middle(partial, extent, T::LOWEST, T::larger),
-            Reduction::Min => reduce_middle(partial, extent, T::HIGHEST, T::smaller),
-        })?;
-    }
-    partial.into_reshaped(kept)
+pub(crate) fn reduce_middle(array: Array, extent: [usize; 3], reduction: Reduction) -> Result<Array> {
+    with_number!(array.dtype(), T => match reduction {
+        Reduction::Sum => fold_middle(array, extent, T::default(), T::plus),
+        Reduction::Max => fold_middle(array, extent, T::LOWEST, T::larger),
+        Reduction::Min => fold_middle(array, extent, T::HIGHEST, T::smaller),
+    })
 }
 
-/// Reduces the middle axis of a contiguous array, seen as `[outer, len, inner]`.
-fn reduce_middle<T: Reducible>(
+fn fold_middle<T: Reducible>(
     mut array: Array,
     [outer, mut len, inner]: [usize; 3],
     identity: T,
@@ -148,7 +112,6 @@ fn reduce_middle<T: Reducible>(
     Ok(array)
 }
 
-/// The position of the first largest or smallest element along a non-empty axis, as `u32`. A NaN wins.
 pub(crate) fn position_of(array: &Array, axis: usize, largest: bool) -> Result<Array> {
     fn run<T: Reducible>(values: &[T], (len, inner): (usize, usize), largest: bool, positions: &mut [u32]) {
         let chunk = chunk_len(positions.len(), len);

@@ -21,7 +21,6 @@ struct Map {
     widths: [usize; 2],
 }
 
-/// Maps each plane along both axes, or through the transpose of that map. The result has sizes `dims`.
 pub(crate) fn resample(array: &Array, axes: [Resampling; 2], transposed: bool, dims: Dims) -> Result<Array> {
     if dims.contains(&0) || array.dims().contains(&0) {
         return Array::full(array.dtype(), dims, 0.0);

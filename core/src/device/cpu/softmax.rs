@@ -5,14 +5,7 @@ use super::reduce::{Reducible, fold_row};
 use super::simd::{self, Vectorized};
 use super::{chunk_len, threads};
 use crate::Result;
-use crate::device::{Array, with_float};
-
-/// Which of the two results a kernel is about.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Scale {
-    Probability,
-    Logarithm,
-}
+use crate::device::{Array, Scale, with_float};
 
 /// The work of an exponential, in additions.
 const EXP_COST: usize = 8;
@@ -89,7 +82,6 @@ pub(crate) fn softmax(logits: &Array, scale: Scale) -> Result<Array> {
     })
 }
 
-/// The gradient of the logits, from the result of [`softmax`] and its cotangent.
 pub(crate) fn softmax_backward(output: &Array, cotangent: &Array, scale: Scale) -> Result<Array> {
     struct Rows<'a, T>([&'a [T]; 2], &'a mut [T], usize, Scale);
     impl<T: Lane> Vectorized for Rows<'_, T> {
@@ -119,9 +111,8 @@ pub(crate) fn softmax_backward(output: &Array, cotangent: &Array, scale: Scale) 
     }))
 }
 
-/// The mean over rows of minus the log-probability of each row's label. The labels have been checked.
-pub(crate) fn mean_surprise(log_probabilities: &Array, labels: &[i64]) -> Result<Array> {
-    let width = log_probabilities.dims()[log_probabilities.dims().len() - 1];
+pub(crate) fn mean_surprise(log_probabilities: &Array, labels: &Array) -> Result<Array> {
+    let (width, labels) = (log_probabilities.dims()[labels.dims().len()], labels.values::<i64>());
     let total: f64 = with_float!(log_probabilities.dtype(), T => {
         let values = log_probabilities.values::<T>();
         labels.iter().enumerate().map(|(row, &label)| -Lane::to_f64(values[row * width + label as usize])).sum()
@@ -129,8 +120,7 @@ pub(crate) fn mean_surprise(log_probabilities: &Array, labels: &[i64]) -> Result
     Array::full(log_probabilities.dtype(), [].into(), total / labels.len() as f64)
 }
 
-/// The gradient of [`mean_surprise`] with respect to the logits, times a scalar cotangent.
-pub(crate) fn mean_surprise_backward(log_probabilities: &Array, labels: &[i64], cotangent: &Array) -> Result<Array> {
+pub(crate) fn mean_surprise_backward(log_probabilities: &Array, labels: &Array, cotangent: &Array) -> Result<Array> {
     struct Rows<'a, T>(&'a [T], &'a mut [T], usize, &'a [i64], T);
     impl<T: Lane> Vectorized for Rows<'_, T> {
         type Output = ();
@@ -143,7 +133,7 @@ pub(crate) fn mean_surprise_backward(log_probabilities: &Array, labels: &[i64], 
             out.chunks_exact_mut(width).zip(labels).for_each(|(row, &label)| row[label as usize] -= weight);
         }
     }
-    let width = log_probabilities.dims()[log_probabilities.dims().len() - 1];
+    let (width, labels) = (log_probabilities.dims()[labels.dims().len()], labels.values::<i64>());
     with_float!(cotangent.dtype(), T => {
         let weight = cotangent.element::<T>(&[]) / labels.len() as T;
         for_each_row_block::<T, 1>([log_probabilities], EXP_COST, |row, [values], out| {

@@ -6,36 +6,7 @@
 use super::math::Lane;
 use super::{chunk_len, simd, threads};
 use crate::Result;
-use crate::device::{Array, with_float};
-
-pub(crate) struct SgdStep {
-    pub rate: f64,
-    pub momentum: f64,
-    pub nesterov: bool,
-    pub weight_decay: f64,
-}
-
-pub(crate) struct AdamStep {
-    /// The learning rate over the first moment's bias correction.
-    pub step_size: f64,
-    /// One over the root of the second moment's bias correction.
-    pub spread: f64,
-    pub betas: (f64, f64),
-    pub eps: f64,
-    /// The decay that joins the gradient.
-    pub weight_decay: f64,
-    /// What the parameter is multiplied by: the decay that does not.
-    pub shrink: f64,
-}
-
-pub(crate) struct RmsPropStep {
-    pub rate: f64,
-    pub alpha: f64,
-    pub eps: f64,
-    pub momentum: f64,
-    pub centered: bool,
-    pub weight_decay: f64,
-}
+use crate::device::{AdamStep, Array, RmsPropStep, SgdStep, with_float};
 
 #[inline(always)]
 fn at_least_or_zero<T: Lane>(x: T, [single, double]: [f64; 2]) -> T {
@@ -67,7 +38,6 @@ fn decayed<T: Lane>(gradient: T, param: T, decay: T) -> T {
     flushed(if decay == T::ZERO { gradient } else { gradient + decay * flushed(param) })
 }
 
-/// `state` is empty, or the momentum buffer.
 pub(crate) fn sgd(param: &mut Array, gradient: &Array, state: &mut [&mut Array], step: &SgdStep) -> Result<()> {
     with_float!(param.dtype(), T => {
         let [rate, momentum, decay] = [step.rate, step.momentum, step.weight_decay].map(T::from_f64);
@@ -83,7 +53,6 @@ pub(crate) fn sgd(param: &mut Array, gradient: &Array, state: &mut [&mut Array],
     })
 }
 
-/// `state` is the two moments.
 pub(crate) fn adam(param: &mut Array, gradient: &Array, state: &mut [&mut Array], step: &AdamStep) -> Result<()> {
     let &AdamStep { step_size, spread, betas: (beta1, beta2), eps, weight_decay, shrink } = step;
     with_float!(param.dtype(), T => {
@@ -97,7 +66,6 @@ pub(crate) fn adam(param: &mut Array, gradient: &Array, state: &mut [&mut Array]
     })
 }
 
-/// `state` is the mean square, then the mean if centred, then the momentum buffer if there is momentum.
 pub(crate) fn rms_prop(
     param: &mut Array,
     gradient: &Array,

@@ -101,7 +101,6 @@ fn read_band<T: Pod>(source: &[T], stride: usize, out: &mut [T]) {
     }
 }
 
-/// A row-major copy in storage of its own.
 pub(crate) fn copy(array: &Array) -> Result<Array> {
     let mut result = Array::stale(array.dtype(), *array.dims())?;
     with_width!(array.dtype(), T => {
@@ -112,7 +111,6 @@ pub(crate) fn copy(array: &Array) -> Result<Array> {
     Ok(result)
 }
 
-/// Converts as `as` does. Integers pass through `i64`, so they keep every digit.
 pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
     fn convert<From: Element, To: Element>(from: &[From::Bits], to: &mut [To::Bits]) {
         for (slot, value) in to.iter_mut().zip(from.iter().map(|&bits| From::from_bits(bits))) {
@@ -150,18 +148,6 @@ pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
     Ok(result)
 }
 
-/// Joins arrays along an axis, into a result of sizes `dims`.
-pub(crate) fn concat(parts: &[Array], axis: usize, dims: Dims) -> Result<Array> {
-    let mut result = Array::stale(parts[0].dtype(), dims)?;
-    let mut start = 0;
-    for part in parts {
-        write_slice(&mut result, part, axis, start, 1);
-        start += part.dims()[axis];
-    }
-    Ok(result)
-}
-
-/// Overwrites the entries `start`, `start + step`, .. of an axis of a writable array.
 pub(crate) fn write_slice(target: &mut Array, part: &Array, axis: usize, start: usize, step: usize) {
     let patch = Patch { part: part.clone(), dims: *target.dims(), axis, start, step };
     with_width!(target.dtype(), T => write_patch::<T>(target.values_mut(), &patch));

@@ -1,7 +1,6 @@
 //! Any differentiable value as one vector of `f64`.
 
 use crate::adjoint::{Adjoint, Gradient, Leaf, Rebuild, Rebuilder};
-use crate::device::Array;
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Level};
 use crate::{Result, no_grad};
@@ -51,8 +50,7 @@ impl Spans {
         let next = || spans.borrow_mut().next().cloned().flatten().map(|span| &point[span]);
         let mut tensor = |old: &AnyTensor| {
             let Some(values) = next() else { return old.clone() };
-            let array = Array::from_fn(*old.dims(), |i| values[i]).unwrap_or_else(|error| panic!("minimize: {error}"));
-            let new = no_grad(|| AnyTensor::from(array).cast(old.dtype()));
+            let new = no_grad(|| old.table_beside("minimize", *old.dims(), |i| values[i]).cast(old.dtype()));
             match old.node(Level::TAPE).filter(|node| node.op_name().is_none()) {
                 Some(leaf) => new.on_leaf(leaf.clone()),
                 None => new,

@@ -2,13 +2,11 @@
 
 use super::{Reduce, sum_last, weighted};
 use crate::Result;
-use crate::device::cpu::{self, Comparison, Scale};
-use crate::device::{Array, DType};
-use crate::error::ensure;
-use crate::graph::{AnyTensor, Call, Origin, Saved, Wanted};
+use crate::device::{Array, Check, DType, kernels, Comparison, Scale};
+use crate::graph::{AnyTensor, Call, Form, Saved, Wanted};
 use crate::number::table;
 use crate::rules::fused::Gradients;
-use crate::rules::{Fused, apply, composed, fused, log_softmax};
+use crate::rules::{Fused, apply, composed, discrete, fused, log_softmax};
 use std::sync::OnceLock;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,26 +40,11 @@ pub(crate) fn class_loss(
     if kind == Scores::Logits && weights.is_none() && treatment == LabelTreatment::default() && reduce == Reduce::Mean {
         return fused(name, CrossEntropy::default(), [scores, labels]);
     }
-    if let Err(error) = check_labels(labels.array(), classes[0], treatment.ignored) {
-        Origin::here(name).fail(error)
-    }
     composed(name, [scores, labels].into_iter().chain(weights), move |inputs| {
         let scores = &inputs[0];
         let scores = if kind == Scores::Logits { log_softmax(scores, scores.rank() - 1).run() } else { scores.clone() };
         picked_loss([&scores, &inputs[1]], inputs.get(2), treatment, reduce)
     })
-}
-
-fn check_labels(labels: &Array, count: usize, ignored: Option<i64>) -> Result<()> {
-    let labels = cpu::cast(labels, DType::I64)?.contiguous()?;
-    for (row, &label) in labels.values::<i64>().iter().enumerate() {
-        ensure!(
-            Some(label) == ignored || usize::try_from(label).is_ok_and(|label| label < count),
-            "label {label} at position {:?} is out of range for an axis of size {count}",
-            labels.layout().unravel(row)
-        );
-    }
-    Ok(())
 }
 
 /// The loss of log-probabilities. An ignored label points at class 0, and has no share in the result.
@@ -72,9 +55,13 @@ fn picked_loss(
     reduce: Reduce,
 ) -> AnyTensor {
     let (labels, last) = (labels.cast(DType::I64), labels.rank());
-    let ignored = Array::from_fn([].into(), |_| ignored.unwrap_or(-1)).expect("one element can be allocated").into();
-    let is_counted = labels.compare(Comparison::Unequal, &ignored);
-    let (classes, is_counted) = (labels.choose(&is_counted, &labels.scalar_like(0.0)), is_counted.cast(scores.dtype()));
+    let is_counted = match ignored {
+        Some(ignored) => labels.compare(Comparison::Unequal, &Array::scalar(labels.device(), ignored).into()),
+        None => labels.compare(Comparison::Equal, &labels),
+    };
+    let (classes, check) = (labels.choose(&is_counted, &labels.scalar_like(0.0)), Check::Below(scores.dims()[last], "label"));
+    let classes = discrete("labels", [&classes], move |inputs| kernels::checked(inputs[0], check));
+    let (classes, is_counted) = (classes.described(|| Form::Identity).run(), is_counted.cast(scores.dtype()));
     let shares = match weights {
         Some(weights) => weights.index_select(0, &classes) * &is_counted,
         None => is_counted.clone(),
@@ -104,15 +91,15 @@ impl Fused for CrossEntropy {
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        let labels = cpu::checked_indices(inputs[1], inputs[0].dims()[inputs[1].dims().len()], "label")?;
-        let found = (cpu::softmax(inputs[0], Scale::Logarithm)?, labels);
+        let labels = kernels::checked(inputs[1], Check::Below(inputs[0].dims()[inputs[1].dims().len()], "label"))?;
+        let found = (kernels::softmax(inputs[0], Scale::Logarithm)?, labels);
         let (log_probabilities, labels) = self.found.get_or_init(|| found);
-        cpu::mean_surprise(log_probabilities, labels.values())
+        kernels::mean_surprise(log_probabilities, labels)
     }
 
     fn run_backward(&self, _: &Saved, cotangent: &Array, _: Wanted) -> Result<Gradients> {
         let (log_probabilities, labels) = self.found.get().expect("the forward pass ran");
-        let gradient = cpu::mean_surprise_backward(log_probabilities, labels.values(), cotangent)?;
+        let gradient = kernels::mean_surprise_backward(log_probabilities, labels, cotangent)?;
         Ok([Some(gradient), None].into_iter().collect())
     }
 }

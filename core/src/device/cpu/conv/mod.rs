@@ -14,15 +14,9 @@ use crate::device::{Array, Convolution, Dims, Layout, Role, with_float};
 use crate::{Error, Result};
 use std::sync::OnceLock;
 
-/// The tensor of `role`, from the two others in the order of [`Role`]. A bias is added to each channel of an image.
 pub(crate) fn convolve(sizes: &Convolution, role: Role, operands: [&Array; 2], bias: Option<&Array>) -> Result<Array> {
     let dtype = operands[0].dtype();
     let dims = Dims::from(sizes.sizes(role));
-    if dims.contains(&0) || operands.iter().any(|operand| operand.dims().contains(&0)) {
-        let Some(bias) = bias else { return Array::full(dtype, dims, 0.0) };
-        let bias = bias.reshaped([dims[1], 1, 1].into())?;
-        return super::copy(&bias.view(bias.layout().expanded(dims)));
-    }
     let mut result = Array::stale(dtype, dims)?;
     let (first, second) = (operands[0].contiguous()?, operands[1].contiguous()?);
     let bias = bias.map(Array::contiguous).transpose()?;

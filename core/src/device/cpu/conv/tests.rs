@@ -2,7 +2,7 @@
 
 use super::super::simd::for_each_path;
 use super::super::{add_at_winners, cast, max_pool, resample, take_winners};
-use super::convolve;
+use crate::device::kernels::convolve;
 use crate::device::{Array, Convolution, DType, Dims, Resampling, Role, Sweep, Windows};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -149,7 +149,7 @@ fn max_pooling_equals_plain_loops() {
             assert!(
                 taken.values::<f64>().iter().map(|&at| at as usize).eq(expected.iter().map(|best| best.1.unwrap_or(0)))
             );
-            assert_eq!(add_at_winners(&ones, &winners, from.into()).unwrap().values::<f64>(), wins);
+            assert_eq!(add_at_winners(&ones, &winners, axes.map(Windows::Sliding), from.into()).unwrap().values::<f64>(), wins);
         });
     }
 }

@@ -1,9 +1,9 @@
-//! Dropout from a counter-based generator: an element's fate depends on a key and its position alone.
+//! Dropout and noise from a counter-based generator: an element depends on a key and its position alone.
 
 use super::math::Lane;
 use super::{chunk_len, simd, threads};
 use crate::Result;
-use crate::device::{Array, with_float};
+use crate::device::{Array, Noise, dropout_threshold, with_float};
 
 /// Number `counter` of the SplitMix64 stream that starts at `key` (Steele, Lea and Flood, 2014).
 #[inline(always)]
@@ -14,10 +14,9 @@ fn random_bits(key: u64, counter: u64) -> u64 {
     bits ^ (bits >> 31)
 }
 
-/// Zeroes each element with the given probability, and scales the rest so that the mean stays.
 pub(crate) fn dropout(x: &Array, probability: f64, key: u64) -> Result<Array> {
     let (x, mut result) = (x.contiguous()?, Array::stale(x.dtype(), *x.dims())?);
-    let threshold = (probability * 2_f64.powi(53)) as u64;
+    let threshold = dropout_threshold(probability);
     let chunk = chunk_len(x.dims().count(), 8);
     with_float!(x.dtype(), T => {
         let (values, scale) = (x.values::<T>(), T::from_f64(1.0 / (1.0 - probability)));
@@ -33,6 +32,25 @@ pub(crate) fn dropout(x: &Array, probability: f64, key: u64) -> Result<Array> {
             )
         });
     });
+    Ok(result)
+}
+
+pub(crate) fn noise(like: &Array, noise: Noise, key: u64) -> Result<Array> {
+    let (mut result, digits) = (Array::stale(like.dtype().computed_as(), *like.dims())?, noise.digits(like.dtype()));
+    let chunk = chunk_len(like.dims().count(), 32);
+    with_float!(result.dtype(), T => threads::for_each_chunk(result.values_mut::<T>(), chunk, |part, out| {
+        let uniform = |counter: u64| (random_bits(key, counter) >> (64 - digits)) as T / (1_u64 << digits) as T;
+        for (i, out) in ((part * chunk) as u64..).zip(out) {
+            *out = match noise {
+                Noise::Uniform => uniform(i),
+                // Box and Muller's transform.
+                Noise::Normal => {
+                    let angle = T::from_f64(std::f64::consts::TAU) * uniform(2 * i + 1);
+                    (-2.0 * Lane::ln::<false>(1.0 - uniform(2 * i))).sqrt() * Lane::cos::<false>(angle)
+                }
+            };
+        }
+    }));
     Ok(result)
 }
 

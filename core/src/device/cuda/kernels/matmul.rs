@@ -1,0 +1,100 @@
+//! Matrix products: by cuBLAS where it is installed, and otherwise by our own tiles.
+
+use crate::Result;
+use crate::device::cuda::Cuda;
+use crate::device::cuda::blas::{Gemm, Matrices};
+use crate::device::cuda::launch::{Arrays, THREADS};
+use crate::device::cuda::queue::Command;
+use crate::device::{Array, Backend, DType, Dims, Layout};
+use std::sync::atomic::Ordering::Relaxed;
+
+pub(super) fn matrix_product(cuda: &Cuda, operands: [&Array; 2], transposed: [bool; 2], bias: Option<&Array>) -> Result<Array> {
+    let [left, right] = [0, 1].map(|side| if transposed[side] { operands[side].clone().transposed() } else { operands[side].clone() });
+    matmul(cuda, &left, &right, bias, Dims::default())
+}
+
+pub(super) fn matmul(cuda: &Cuda, left: &Array, right: &Array, bias: Option<&Array>, batch: Dims) -> Result<Array> {
+    let from_end = |array: &Array, back: usize| array.dims()[array.dims().len() - back];
+    let out = left.fresh(left.dtype(), batch.iter().copied().chain([from_end(left, 2), from_end(right, 1)]).collect())?;
+    multiply(cuda, &out, left, right, bias)?;
+    Ok(out)
+}
+
+/// Fills a contiguous array with `left @ right + bias`. Leading axes broadcast, and so does the bias.
+pub(super) fn multiply(cuda: &Cuda, out: &Array, left: &Array, right: &Array, bias: Option<&Array>) -> Result<()> {
+    let (dims, row_axis) = (*out.dims(), out.dims().len() - 2);
+    let (rows, depth, columns) = (dims[row_axis], left.dims()[left.dims().len() - 1], dims[row_axis + 1]);
+    if dims.count() == 0 {
+        return Ok(());
+    }
+    let (left, right) = (left.expanded(dims.with(row_axis + 1, depth)), right.expanded(dims.with(row_axis, depth)));
+    let sizes = [dims.count() / (rows * columns), rows, depth, columns].map(|size| i32::try_from(size).unwrap_or(0));
+    // cuBLAS counts in 32 bits, and has bf16 only on newer GPUs.
+    if !cuda.has_blas || sizes.contains(&0) || (out.dtype() == DType::BF16 && cuda.context.capability < (8, 0)) {
+        let zero = Array::constant(out.device(), out.dtype(), -0.0);
+        by_tiles(cuda, out, [&left, &right, &bias.unwrap_or(&zero).expanded(dims)]);
+        return Ok(());
+    }
+    let (left, right) = (readable(left)?, readable(right)?);
+    bias.inspect(|bias| cuda.write(out, bias));
+    let mut arrays = Arrays::default();
+    let gemm = Gemm {
+        dtype: out.dtype(),
+        allows_tf32: cuda.allows_tf32.load(Relaxed),
+        adds: bias.is_some(),
+        sizes,
+        left: Matrices { address: arrays.read(&left.0), ..left.1 },
+        right: Matrices { address: arrays.read(&right.0), ..right.1 },
+        out: arrays.write(out),
+    };
+    arrays.submit(cuda, |_| Ok(Command::Gemm(gemm)));
+    Ok(())
+}
+
+/// The leading axes of a stack of matrices.
+fn batch_of(layout: &Layout) -> Layout {
+    let end = layout.dims.len() - 2;
+    Layout { dims: layout.dims[..end].into(), strides: layout.strides[..end].into(), offset: layout.offset }
+}
+
+fn last_two(values: &Dims) -> [usize; 2] {
+    *values.last_chunk().expect("a matrix has two axes")
+}
+
+/// How cuBLAS can read a stack where it lies, if it can.
+fn as_matrices(array: &Array) -> Option<Matrices> {
+    let layout = array.memory().map(|_| array.layout())?;
+    let ([rows, columns], [down, across]) = (last_two(&layout.dims), last_two(&layout.strides));
+    let &[stride] = &*batch_of(layout).coalesced().strides else { return None };
+    // The stride of an axis of size 1 means nothing, but cuBLAS wants lines to lie at least their length apart.
+    let lines = |count: usize, apart: usize, len: usize, step: usize| {
+        let apart = if count == 1 { len } else { apart };
+        i32::try_from(apart).ok().filter(|_| (len == 1 || step == 1) && apart >= len)
+    };
+    let by_rows = lines(rows, down, columns, across).map(|leading| (false, leading));
+    let (by_columns, leading) = by_rows.or_else(|| Some((true, lines(columns, across, rows, down)?)))?;
+    let stride = if layout.dims.count() == rows * columns { 0 } else { stride as i64 };
+    Some(Matrices { address: 0, by_columns, leading, stride })
+}
+
+fn readable(array: Array) -> Result<(Array, Matrices)> {
+    if let Some(matrices) = as_matrices(&array) {
+        return Ok((array, matrices));
+    }
+    // A copy reads fastest along the axis that is contiguous already.
+    let by_columns = last_two(&array.layout().strides)[0] == 1;
+    let copy = if by_columns { array.transposed().contiguous()?.transposed() } else { array.contiguous()? };
+    let matrices = as_matrices(&copy).expect("cuBLAS reads a contiguous stack");
+    Ok((copy, matrices))
+}
+
+/// The operands and the bias have the leading axes of `out`.
+fn by_tiles(cuda: &Cuda, out: &Array, inputs: [&Array; 3]) {
+    /// As in `matmul.cu`.
+    const TILE: usize = 64;
+    let (batch, [rows, columns]) = (batch_of(out.layout()).dims, last_two(out.dims()));
+    let [left, [along_depth, along_columns], bias] = inputs.map(|input| last_two(&input.layout().strides));
+    let launch = cuda.launch_for(out, "matmul", "matmul").strided(batch, None, &inputs.map(|input| (input, batch_of(input.layout()))));
+    let launch = launch.sizes(left).sizes([along_columns, along_depth]).sizes(bias).write(out);
+    launch.sizes([rows, last_two(inputs[0].dims())[1], columns]).run(batch.count() * rows.div_ceil(TILE) * columns.div_ceil(TILE), THREADS);
+}

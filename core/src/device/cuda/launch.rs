@@ -1,0 +1,281 @@
+//! Writing a kernel's parameter, word by word in the order of its struct, and queueing the kernel.
+
+use super::modules::{Function, Name};
+use super::queue::Command;
+use super::{Cuda, Outcome, State};
+use crate::device::{Array, Check, DType, Dims, Layout, MAX_RANK, Memory};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// The threads in a block, unless a kernel says otherwise.
+pub(super) const THREADS: usize = 256;
+
+/// Where an array's first element is. Its layout is checked against its memory here, as no kernel can.
+pub(super) fn address_of(array: &Array) -> u64 {
+    let (memory, layout) = (array.memory().expect("the array is in a GPU's memory"), array.layout());
+    if layout.dims.count() == 0 {
+        return 0;
+    }
+    let last: Dims = layout.dims.iter().map(|size| size - 1).collect();
+    assert!(layout.position(&last) < memory.bytes / array.dtype().size(), "a view lies within its storage");
+    memory.address + (layout.offset * array.dtype().size()) as u64
+}
+
+/// The elements that one thread of a pointwise kernel takes at a time.
+pub(super) fn lanes(dtype: DType) -> usize {
+    16 / dtype.computed_as().size()
+}
+
+/// Whether a pack of an array's elements can be read at once.
+pub(super) fn is_aligned(array: &Array) -> bool {
+    array.layout().offset.is_multiple_of(lanes(array.dtype()))
+}
+
+pub(super) enum Kernel {
+    Shipped(Name),
+    Compiled(Function),
+}
+
+/// A word that is known only once the device is locked.
+enum Blank<'a> {
+    /// An address, followed by a number. During a capture the number moves to that address.
+    Varying,
+    Attachment(&'a [u8]),
+    Record,
+    Number(Check, Dims),
+}
+
+#[must_use]
+pub(super) struct Launch<'a> {
+    cuda: &'a Cuda,
+    kernel: Kernel,
+    words: Vec<u64>,
+    blanks: SmallVec<[(usize, Blank<'a>); 2]>,
+    pub arrays: Arrays<'a>,
+}
+
+/// What a command reads and writes. If it cannot run, what it would have written is lost.
+#[derive(Default)]
+pub(super) struct Arrays<'a> {
+    lost: Option<Arc<str>>,
+    written: SmallVec<[&'a Memory; 2]>,
+    /// Whether it changes a model in place, which must not happen after a fault.
+    pub updates: bool,
+}
+
+impl<'a> Arrays<'a> {
+    pub fn read(&mut self, array: &Array) -> u64 {
+        self.lost = self.lost.take().or_else(|| array.memory()?.lost.get().cloned());
+        address_of(array)
+    }
+
+    pub fn write(&mut self, array: &'a Array) -> u64 {
+        self.written.extend(array.memory());
+        self.read(array)
+    }
+
+    pub fn submit(self, cuda: &Cuda, command: impl FnOnce(&mut State) -> Outcome<Command>) {
+        let state = &mut *cuda.lock();
+        let cause = match self.lost {
+            Some(cause) => cause,
+            None if self.updates && state.faults.is_pending() => return,
+            None => match state.queue.reserve().and_then(|()| command(state)).and_then(|command| state.queue.submit(command)) {
+                Ok(()) => return state.usage.launches += 1,
+                Err(cause) => state.faults.raise(cause),
+            },
+        };
+        state.faults.repeat(&cause);
+        self.written.iter().for_each(|memory| drop(memory.lost.set(cause.clone())));
+    }
+}
+
+impl Cuda {
+    pub(super) fn launch_kernel(&self, kernel: Kernel) -> Launch<'_> {
+        Launch { cuda: self, kernel, words: Vec::with_capacity(48), blanks: SmallVec::new(), arrays: Arrays::default() }
+    }
+
+    pub(super) fn launch(&self, module: &'static str, kernel: &'static str) -> Launch<'_> {
+        self.launch_kernel(Kernel::Shipped((module, kernel, None)))
+    }
+
+    /// The kernel's form for the type that this array is computed in.
+    pub(super) fn launch_for(&self, array: &Array, module: &'static str, kernel: &'static str) -> Launch<'_> {
+        self.launch_kernel(Kernel::Shipped((module, kernel, Some(array.dtype().computed_as()))))
+    }
+
+    /// The blocks of a launch. Past a few waves, more would only cost their starts: each kernel loops over its grid.
+    pub(super) fn blocks(&self, wanted: usize) -> usize {
+        wanted.min(self.context.multiprocessors * 64)
+    }
+
+    /// About as many threads as run at once.
+    pub(super) fn width(&self) -> usize {
+        self.context.multiprocessors * 1024
+    }
+}
+
+/// The threads that share each of some rows.
+#[derive(Clone, Copy)]
+pub(super) struct Teams {
+    pub rows: usize,
+    pub size: usize,
+}
+
+impl Teams {
+    /// A thread takes about four elements of a row, up to a warp's worth. Only a long row pays for a block's barriers.
+    pub fn new(rows: usize, len: usize) -> Teams {
+        let size = match len {
+            ..=1024 => len.div_ceil(4).next_power_of_two().min(32),
+            1025..=8192 => THREADS,
+            _ => 1024,
+        };
+        Teams { rows, size }
+    }
+}
+
+impl<'a> Launch<'a> {
+    pub fn word(mut self, word: u64) -> Self {
+        self.words.push(word);
+        self
+    }
+
+    pub fn size(self, size: usize) -> Self {
+        self.word(size as u64)
+    }
+
+    pub fn sizes(self, sizes: impl IntoIterator<Item = usize>) -> Self {
+        sizes.into_iter().fold(self, Launch::size)
+    }
+
+    pub fn flag(self, flag: bool) -> Self {
+        self.word(flag.into())
+    }
+
+    pub fn reals(self, numbers: impl IntoIterator<Item = f64>) -> Self {
+        numbers.into_iter().map(f64::to_bits).fold(self, Launch::word)
+    }
+
+    fn blank(mut self, blank: Blank<'a>) -> Self {
+        self.blanks.push((self.words.len(), blank));
+        self.word(0)
+    }
+
+    /// A `Varying`.
+    pub fn varying(self, bits: u64) -> Self {
+        self.blank(Blank::Varying).word(bits)
+    }
+
+    /// The address of a copy of these bytes.
+    pub fn attach(self, bytes: &'a [u8]) -> Self {
+        self.blank(Blank::Attachment(bytes))
+    }
+
+    /// The address of the record of a failed check.
+    pub fn record(self) -> Self {
+        self.blank(Blank::Record)
+    }
+
+    /// A `Check` of a tensor of these sizes.
+    pub fn check(self, check: Check, dims: Dims) -> Self {
+        self.record().blank(Blank::Number(check, dims))
+    }
+
+    /// The address of a contiguous array, or null.
+    pub fn read<'b>(mut self, array: impl Into<Option<&'b Array>>) -> Self {
+        let array = array.into().inspect(|array| assert!(array.is_contiguous(), "the kernel takes a contiguous array"));
+        let address = array.map_or(0, |array| self.arrays.read(array));
+        self.word(address)
+    }
+
+    /// The address of a contiguous array that the kernel fills, or null.
+    pub fn write(mut self, array: impl Into<Option<&'a Array>>) -> Self {
+        let array = array.into();
+        self.arrays.written.extend(array.and_then(Array::memory));
+        self.read(array)
+    }
+
+    pub fn teams(self, teams: Teams) -> Self {
+        self.sizes([teams.rows, teams.size])
+    }
+
+    fn padded(self, values: &[usize]) -> Self {
+        self.sizes(values.iter().copied().chain([0; MAX_RANK]).take(MAX_RANK))
+    }
+
+    /// An `Extent`, then `between`, then an `Operand` for each array, seen through a layout of the sizes `dims`.
+    pub fn strided(self, dims: Dims, between: Option<u64>, operands: &[(&Array, Layout)]) -> Self {
+        let mut layouts: SmallVec<[Layout; 4]> = operands.iter().map(|(_, layout)| *layout).collect();
+        let extent = Layout::coalesce_together(dims, &mut layouts);
+        let launch = between.into_iter().fold(self.sizes([dims.count(), extent.len()]).padded(&extent), Launch::word);
+        operands.iter().zip(&layouts).fold(launch, |launch, ((array, _), layout)| launch.operand(array, layout))
+    }
+
+    /// [`strided`](Self::strided), for arrays that broadcast to `dims`.
+    pub fn broadcast(self, dims: Dims, between: Option<u64>, arrays: &[&Array]) -> Self {
+        let operands: SmallVec<[_; 4]> = arrays.iter().map(|&array| (array, array.layout().expanded(dims))).collect();
+        self.strided(dims, between, &operands)
+    }
+
+    fn operand(mut self, array: &Array, layout: &Layout) -> Self {
+        enum Access {
+            Dense,
+            Rows,
+            Uniform,
+            Repeats,
+            Strided,
+        }
+        let (lanes, last) = (lanes(array.dtype()), layout.dims.len() - 1);
+        let whole_rows = layout.dims[last].is_multiple_of(lanes);
+        let rows_align = is_aligned(array) && layout.strides[..last].iter().all(|stride| stride.is_multiple_of(lanes));
+        let access = match layout.strides[last] {
+            _ if layout.strides.iter().all(|&stride| stride == 0) => Access::Uniform,
+            _ if layout.is_contiguous() && is_aligned(array) => Access::Dense,
+            1 if whole_rows && rows_align => Access::Rows,
+            0 if whole_rows => Access::Repeats,
+            _ => Access::Strided,
+        };
+        let launch = match array.constant_bits() {
+            Some(bits) => self.varying(bits),
+            None => {
+                let address = self.arrays.read(array);
+                self.word(address).word(0)
+            }
+        };
+        launch.word(array.dtype() as u64).word(access as u64).padded(&layout.strides)
+    }
+
+    /// Runs a kernel that loops over this many tasks, one to a thread.
+    pub fn over(self, tasks: usize) {
+        self.run(tasks.div_ceil(THREADS), tasks.min(THREADS).next_multiple_of(32));
+    }
+
+    /// Runs a kernel that gives each row a team.
+    pub fn by(self, Teams { rows, size }: Teams) {
+        let threads = if size > 32 { size } else { rows.saturating_mul(size).min(THREADS).next_multiple_of(32) };
+        self.run(rows.div_ceil((threads / size).max(1)), threads);
+    }
+
+    pub fn run(self, blocks: usize, threads: usize) {
+        let Launch { cuda, kernel, mut words, blanks, arrays } = self;
+        if blocks == 0 {
+            return;
+        }
+        arrays.submit(cuda, |State { queue, modules, faults, .. }| {
+            let function = match kernel {
+                Kernel::Shipped(name) => modules.function(name)?,
+                Kernel::Compiled(function) => function,
+            };
+            assert_eq!(size_of_val(&*words), function.bytes, "the host and the kernel agree on its parameter");
+            for (at, blank) in blanks {
+                words[at] = match blank {
+                    Blank::Varying if queue.captures == 0 => 0,
+                    Blank::Varying => queue.attach(&std::mem::take(&mut words[at + 1]).to_le_bytes()),
+                    Blank::Attachment(bytes) => queue.attach(bytes),
+                    Blank::Record => faults.record,
+                    Blank::Number(check, dims) => faults.number(check, dims),
+                };
+            }
+            Ok(Command::Kernel { function: function.handle, blocks: cuda.blocks(blocks) as u32, threads: threads as u32, words })
+        });
+    }
+}

@@ -1,0 +1,60 @@
+// The functions that a machine supplies. The op table builds every other value, and every slope, from these.
+// Each has the meaning of Rust's method of that name.
+
+#define UNARY(name, value) template <class T> DEVICE T op_##name(T x) { return value; }
+#define BINARY(name, value) template <class T> DEVICE T op_##name(T x, T y) { return value; }
+#define TERNARY(name, value) template <class T> DEVICE T op_##name(T x, T y, T z) { return value; }
+
+UNARY(negated, -x)
+BINARY(plus, x + y)
+BINARY(minus, x - y)
+BINARY(times, x * y)
+BINARY(over, x / y)
+BINARY(modulo, fmod(x, y))
+BINARY(rem_euclid, fmod(x, y) < 0 ? fmod(x, y) + fabs(y) : fmod(x, y))
+TERNARY(mul_add, fma(x, y, z))
+
+BINARY(is_above, T(x > y))
+BINARY(is_at_least, T(x >= y))
+BINARY(is_equal_to, T(x == y))
+TERNARY(select, x == 0 ? z : y)
+BINARY(max, fmax(x, y))
+BINARY(min, fmin(x, y))
+
+UNARY(abs, fabs(x))
+UNARY(signum, x != x ? x : copysign(T(1), x))
+BINARY(copysign, copysign(x, y))
+UNARY(floor, floor(x))
+UNARY(ceil, ceil(x))
+UNARY(trunc, trunc(x))
+UNARY(round, round(x))
+UNARY(round_ties_even, rint(x))
+
+UNARY(sqrt, sqrt(x))
+UNARY(cbrt, cbrt(x))
+BINARY(hypot, hypot(x, y))
+BINARY(powf, pow(x, y))
+UNARY(exp, exp(x))
+UNARY(exp2, exp2(x))
+UNARY(exp_m1, expm1(x))
+UNARY(ln, log(x))
+UNARY(ln_1p, log1p(x))
+UNARY(log2, log2(x))
+UNARY(log10, log10(x))
+UNARY(erf, erf(x))
+
+UNARY(sin, sin(x))
+UNARY(cos, cos(x))
+UNARY(tan, tan(x))
+UNARY(asin, asin(x))
+UNARY(acos, acos(x))
+UNARY(atan, atan(x))
+BINARY(atan2, atan2(x, y))
+UNARY(sinh, sinh(x))
+UNARY(cosh, cosh(x))
+UNARY(tanh, tanh(x))
+UNARY(asinh, asinh(x))
+UNARY(acosh, acosh(x))
+UNARY(atanh, atanh(x))
+UNARY(to_degrees, x * T(57.295779513082320877))
+UNARY(to_radians, x * T(0.017453292519943295769))
