@@ -35,7 +35,7 @@ fn loss(model: &Mlp, x: &Images, y: &Labels) -> Scalar {
 
 fn main() -> std::process::ExitCode {
     run(|| {
-        let mut rng = Rng::new(Options::read("digits [--seed N]")?.get("--seed", 0)?);
+        let mut rng = Rng::new(Options::read("digits [--seed N] [--device cpu|cuda]")?.use_device()?.get("--seed", 0)?);
         let digits = load()?;
         let train = digits.subset((0..digits.len()).filter(|row| row % 5 != 4))?;
         let test = digits.subset((0..digits.len()).filter(|row| row % 5 == 4))?;
@@ -48,7 +48,7 @@ fn main() -> std::process::ExitCode {
         let (mut progress, mut train_curve, mut test_curve) = (Progress::new("training", steps), vec![], vec![]);
         for epoch in 1..=EPOCHS {
             for (x, y) in train.batches(BATCH).shuffled(&mut rng) {
-                let x = &x + Images::randn_with(Batch(x.sizes()[0]), &mut rng)? * NOISE;
+                let x = &x + x.randn_like(&mut rng) * NOISE;
                 let (value, grads) = loss::value_and_grad(&model, &x, &y);
                 adam.step(&mut model, &grads);
                 progress.step(value.item());

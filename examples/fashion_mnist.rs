@@ -6,7 +6,7 @@ use shapegrad_examples::{Options, Progress, Result, run};
 use std::path::Path;
 use std::time::Instant;
 
-const USAGE: &str = "fashion_mnist [--data DIR] [--epochs N] [--model mlp|cnn] [--seed N]";
+const USAGE: &str = "fashion_mnist [--data DIR] [--epochs N] [--model mlp|cnn] [--seed N] [--device cpu|cuda]";
 const DEBIAN_FOLDER: &str = "/usr/share/datasets/fashion-mnist";
 
 dims!(Batch);
@@ -58,7 +58,7 @@ fn loss<M: Classifier>(model: &M, x: &Images, y: &Labels) -> Scalar {
 
 fn main() -> std::process::ExitCode {
     run(|| {
-        let options = Options::read(USAGE)?;
+        let options = Options::read(USAGE)?.use_device()?;
         let folder = options.path("--data").unwrap_or(DEBIAN_FOLDER.into());
         let mut rng = Rng::new(options.get("--seed", 0)?);
         match options.get("--model", "mlp".to_owned())?.as_str() {

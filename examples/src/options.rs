@@ -55,6 +55,12 @@ impl Options {
         text.parse().map(Some).map_err(|error| format!("`{name} {text}`: {error}").into())
     }
 
+    /// Puts every tensor and model that is made from now on where `--device` says.
+    pub fn use_device(self) -> Result<Options> {
+        self.get("--device", shapegrad::Device::CPU)?.set_default();
+        Ok(self)
+    }
+
     /// The value of an option that names a file or a folder.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         self.0.get(name).map(PathBuf::from)

@@ -1,14 +1,28 @@
 //! What the test suites share.
 
 use shapegrad::shape::Shape;
-use shapegrad::{Element, Tensor};
+use shapegrad::{Device, Element, Tensor};
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Once;
 
-/// The message that `body` panics with.
+/// Makes the device that `SHAPEGRAD_DEVICE` names the default one before any test starts, so each suite serves all.
+#[ctor::ctor]
+fn choose_device() {
+    let Some(name) = std::env::var_os("SHAPEGRAD_DEVICE") else { return };
+    match name.to_string_lossy().parse::<Device>() {
+        Ok(device) => device.set_default(),
+        Err(error) => {
+            eprintln!("SHAPEGRAD_DEVICE: {error}");
+            std::process::exit(1)
+        }
+    }
+}
+
+/// The message that `body` panics with, or that a GPU then reports.
 #[track_caller]
 pub fn panic_message<R>(body: impl FnOnce() -> R) -> String {
+    let body = || (body(), Device::default().synchronize().unwrap_or_else(|error| panic!("{error}")));
     let Err(payload) = catch_unwind(AssertUnwindSafe(body)) else { panic!("expected a panic") };
     payload.downcast_ref::<String>().cloned().or(payload.downcast_ref::<&str>().map(|&text| text.to_owned())).unwrap()
 }

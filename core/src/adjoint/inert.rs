@@ -1,7 +1,7 @@
 //! Values that carry no gradient.
 
 use super::{Adjoint, Differentiable, Gradient, Leaf, Rebuild, Rebuilder, TensorsOnly};
-use crate::device::DType;
+use crate::device::{DType, Device};
 use crate::shape::Dim;
 use std::ops::{Range, RangeFrom, RangeInclusive};
 
@@ -52,7 +52,7 @@ macro_rules! inert {
 }
 pub(crate) use inert;
 type Unit = ();
-inert!(Inert, Unit, bool, char, str, String, DType, [T: Clone] Fixed<T>, [T: Clone + Discrete] Range<T>);
+inert!(Inert, Unit, bool, char, str, String, DType, Device, [T: Clone] Fixed<T>, [T: Clone + Discrete] Range<T>);
 inert!(u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 
 /// A type with no float in it, so that code which yields one can run as written.
@@ -70,7 +70,7 @@ macro_rules! discrete {
     )*};
     ($($ty:ty),*) => { discrete!($([] $ty),*); };
 }
-discrete!(bool, char, String, DType, &[usize], u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
+discrete!(bool, char, String, DType, Device, &[usize], u8, u16, u32, u64, u128, usize, i8, i16, i32, i64, i128, isize);
 discrete!([D: Dim] D, [T: Discrete, const N: usize] [T; N]);
 discrete!([T: Discrete] Range<T>, [T: Discrete] RangeInclusive<T>, [T: Discrete] RangeFrom<T>);
 

@@ -68,7 +68,8 @@ impl Array {
         }
         let mut bits = [0; 8];
         bits[..size_of::<E::Bits>()].copy_from_slice(bytemuck::bytes_of(&element.to_bits()));
-        let (layout, values) = (Layout::row_major(Dims::default()), Values::Own(Storage::Constant(u64::from_le_bytes(bits))));
+        let (layout, values) =
+            (Layout::row_major(Dims::default()), Values::Own(Storage::Constant(u64::from_le_bytes(bits))));
         Array(Arc::new(Header { layout, dtype: E::DTYPE, device, run: None, values }))
     }
 
@@ -173,7 +174,13 @@ impl Array {
     /// The same storage through another layout. Kernels check bounds, so a wrong layout panics at worst.
     pub(crate) fn view(&self, layout: Layout) -> Array {
         let values = Values::Viewed(self.owner().clone());
-        Array(Arc::new(Header { run: self.run_through(&layout), layout, dtype: self.dtype(), device: self.device(), values }))
+        Array(Arc::new(Header {
+            run: self.run_through(&layout),
+            layout,
+            dtype: self.dtype(),
+            device: self.device(),
+            values,
+        }))
     }
 
     /// As [`view`](Self::view), with no allocation if nothing else holds this array.

@@ -30,7 +30,13 @@ pub(crate) trait Backend: Families + Send + Sync {
     /// The sum of two float arrays of one type, of which the second broadcasts.
     fn add(&self, a: &Array, b: &Array) -> Result<Array>;
     /// Fills each output that is there. The inputs broadcast to `dims`, and half floats are computed as `f32`.
-    fn map(&self, expression: &'static Expression, dims: Dims, inputs: &[&Array], outputs: &[Option<Array>]) -> Result<()>;
+    fn map(
+        &self,
+        expression: &'static Expression,
+        dims: Dims,
+        inputs: &[&Array],
+        outputs: &[Option<Array>],
+    ) -> Result<()>;
     /// The softmax of each row of `[.., queries, keys]` up to the key `diagonal` past its own, and zeros if it sees none.
     fn attention_weights(&self, scores: &Array, diagonal: Option<isize>) -> Result<Array>;
 }

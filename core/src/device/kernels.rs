@@ -37,7 +37,9 @@ pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
 /// Overwrites the entries `start`, `start + step`, .. of an axis of a writable array.
 pub(crate) fn write_slice(target: &mut Array, part: &Array, axis: usize, start: usize, step: usize) {
     match target.device().0 {
-        Some(backend) => backend.write(&target.view(target.layout().sliced(axis, start, part.dims()[axis], step)), part),
+        Some(backend) => {
+            backend.write(&target.view(target.layout().sliced(axis, start, part.dims()[axis], step)), part)
+        }
         None => cpu::write_slice(target, part, axis, start, step),
     }
 }
@@ -70,7 +72,12 @@ pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
 }
 
 /// See [`Backend::map`]. The CPU has loops of its own, so the inputs are on a GPU.
-pub(crate) fn map(expression: &'static Expression, dims: Dims, inputs: &[&Array], outputs: &[Option<Array>]) -> Result<()> {
+pub(crate) fn map(
+    expression: &'static Expression,
+    dims: Dims,
+    inputs: &[&Array],
+    outputs: &[Option<Array>],
+) -> Result<()> {
     inputs[0].device().0.expect("the device is a GPU").map(expression, dims, inputs, outputs)
 }
 

@@ -191,7 +191,9 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
 #[inline(never)]
 fn run_on_gpu(op: &dyn Op, origin: Origin, inputs: &[&Array]) -> Result<Array> {
     same_device(inputs.iter().copied())?;
-    origin.blamed(|| if op.takes_halves_on_gpu() && inputs[0].dtype().is_float() { op.run(inputs) } else { run_widened(op, inputs) })
+    origin.blamed(|| {
+        if op.takes_halves_on_gpu() && inputs[0].dtype().is_float() { op.run(inputs) } else { run_widened(op, inputs) }
+    })
 }
 
 /// Refuses arrays that are not all on one device.

@@ -2,7 +2,7 @@
 //!
 //! A form leaves out whatever the sizes and element types of the op's inputs and output already say.
 
-use crate::device::{Dims, Comparison, Logic};
+use crate::device::{Comparison, Dims, Logic};
 use crate::shape::WindowSpec;
 use std::any::Any;
 

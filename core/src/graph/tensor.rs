@@ -103,7 +103,12 @@ impl AnyTensor {
 
     /// A constant on this tensor's device, of which element `i` in row-major order is `element(i)`.
     #[track_caller]
-    pub(crate) fn table_beside<E: Element>(&self, name: &'static str, dims: Dims, element: impl FnMut(usize) -> E) -> AnyTensor {
+    pub(crate) fn table_beside<E: Element>(
+        &self,
+        name: &'static str,
+        dims: Dims,
+        element: impl FnMut(usize) -> E,
+    ) -> AnyTensor {
         match Array::from_fn(dims, element).and_then(|array| array.on(self.device())) {
             Ok(array) => array.into(),
             Err(error) => Origin::here(name).fail(error),

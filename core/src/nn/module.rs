@@ -96,7 +96,12 @@ pub trait Module: 'static {
     fn set_named(&mut self, name: &str, value: &AnyTensor) -> Result<()> {
         let fits = |own: &AnyTensor| {
             let describe = |tensor: &AnyTensor| format!("{:?} of {}", tensor.dims(), tensor.dtype());
-            ensure!(describe(own) == describe(value), "`{name}` is {}, but the value is {}", describe(own), describe(value));
+            ensure!(
+                describe(own) == describe(value),
+                "`{name}` is {}, but the value is {}",
+                describe(own),
+                describe(value)
+            );
             Ok(AnyTensor::from(value.array().on(own.device())?))
         };
         let names = place_names(self);
@@ -155,7 +160,11 @@ pub trait Module: 'static {
         };
         let (params, buffers) = (moved(self.named_parameters())?, moved(self.named_buffers())?);
         let (mut params, mut buffers) = (params.iter(), buffers.iter());
-        Places::of(self).change("to_device", |_| true, |_, param| params.next().into_iter().for_each(|new| param.move_to(new)));
+        Places::of(self).change(
+            "to_device",
+            |_| true,
+            |_, param| params.next().into_iter().for_each(|new| param.move_to(new)),
+        );
         self.visit(&Path::Root, &mut |_, part| {
             if let Part::Buffer(cell) = part {
                 buffers.next().into_iter().for_each(|new| cell.set(new));

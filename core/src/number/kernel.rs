@@ -3,8 +3,8 @@
 use super::expr::definition;
 use super::lower::Lowered;
 use super::machine::Lanes;
-use crate::Result;
 use super::{Builtins, Formula, Program, Real, Step};
+use crate::Result;
 use crate::device::cpu::math::Lane;
 use crate::device::cpu::simd::{self, Vectorized};
 use crate::device::{Array, DType, Dims, Entry, cpu, kernels};
@@ -72,7 +72,9 @@ impl Pointwise {
     #[inline]
     pub(crate) fn value(&'static self, dims: Dims, inputs: &[&Array], outputs: &mut [Option<Array>; 2]) -> Result<()> {
         match self.value_and_slope.filter(|_| outputs[1].is_some()) {
-            _ if !inputs[0].device().is_cpu() => return kernels::map(&self.lowered().value, dims, inputs, &outputs[..1]),
+            _ if !inputs[0].device().is_cpu() => {
+                return kernels::map(&self.lowered().value, dims, inputs, &outputs[..1]);
+            }
             Some(loops) => self.run(loops, dims, inputs, outputs),
             None => self.run(self.value, dims, inputs, &mut outputs[..1]),
         }
@@ -82,7 +84,12 @@ impl Pointwise {
     /// Fills each output with one input's gradient, in a single pass. `operands` are the inputs, the value and the
     /// cotangent.
     #[inline]
-    pub(crate) fn gradients(&'static self, dims: Dims, operands: &[&Array], outputs: &mut [Option<Array>]) -> Result<()> {
+    pub(crate) fn gradients(
+        &'static self,
+        dims: Dims,
+        operands: &[&Array],
+        outputs: &mut [Option<Array>],
+    ) -> Result<()> {
         if !operands[0].device().is_cpu() {
             return kernels::map(&self.lowered().gradients, dims, operands, outputs);
         }

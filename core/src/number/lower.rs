@@ -32,7 +32,9 @@ impl Writer {
                 Step::Input(input) => inputs[*input],
                 Step::Output => inputs[inputs.len() - 1],
                 Step::Constant(value) => self.line(Line::Constant(value.to_bits())),
-                Step::Apply(op, operands) => self.apply(op, &operands.iter().map(|&step| lines[step]).collect::<Vec<_>>()),
+                Step::Apply(op, operands) => {
+                    self.apply(op, &operands.iter().map(|&step| lines[step]).collect::<Vec<_>>())
+                }
             };
         }
         lines
@@ -41,7 +43,9 @@ impl Writer {
     fn apply(&mut self, op: &'static Pointwise, operands: &[usize]) -> usize {
         let (steps, value) = (op.definition)();
         match (op.entry, &steps[value]) {
-            (Some(entry), Step::Apply(inner, _)) if std::ptr::eq(op, *inner) => self.line(Line::Primitive(entry, operands.into())),
+            (Some(entry), Step::Apply(inner, _)) if std::ptr::eq(op, *inner) => {
+                self.line(Line::Primitive(entry, operands.into()))
+            }
             _ => self.steps(&steps, |_| true, operands)[value],
         }
     }
@@ -80,7 +84,11 @@ impl Pointwise {
             let gradients = |writer: &mut Writer, inputs: &[usize]| {
                 let needed = |step: usize| program.needs.iter().any(|needs| needs[step]);
                 let lines = writer.steps(&program.steps, needed, &inputs[..=arity]);
-                program.slopes.iter().map(|&slope| writer.apply(table::Chain::op(), &[inputs[arity + 1], lines[slope]])).collect()
+                program
+                    .slopes
+                    .iter()
+                    .map(|&slope| writer.apply(table::Chain::op(), &[inputs[arity + 1], lines[slope]]))
+                    .collect()
             };
             Lowered {
                 value: expression("value", arity, &|writer, inputs| vec![writer.apply(self, inputs)]),

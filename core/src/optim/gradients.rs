@@ -124,7 +124,9 @@ pub fn scale_grads<G: Gradient>(grads: &mut G, factor: f64) {
     adjoint.leaves(&mut |leaf| match leaf {
         Leaf::Number(number) => *number *= factor,
         Leaf::Tensor(slot) => {
-            if let Some(part) = slot.sum().map(|part| scaled(part, &AnyTensor::constant(part.device(), part.dtype().computed_as(), [].into(), factor))) {
+            if let Some(part) = slot.sum().map(|part| {
+                scaled(part, &AnyTensor::constant(part.device(), part.dtype().computed_as(), [].into(), factor))
+            }) {
                 *slot = Some(part).into();
             }
         }

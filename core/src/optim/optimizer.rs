@@ -219,7 +219,8 @@ fn apply<R: Update>(rule: &R, param: &mut AnyTensor, gradient: &AnyTensor, state
     // The state follows a model that has moved.
     state.iter_mut().filter(|tensor| tensor.device() != device).for_each(|tensor| *tensor = tensor.on(device));
     state.resize_with(rule.state_names().len(), || AnyTensor::constant(device, wide, dims, 0.0));
-    let before = (!device.is_cpu() && (!R::IS_IN_PLACE || dtype != wide)).then(|| (param.clone(), (!R::IS_IN_PLACE).then(|| state.clone())));
+    let before = (!device.is_cpu() && (!R::IS_IN_PLACE || dtype != wide))
+        .then(|| (param.clone(), (!R::IS_IN_PLACE).then(|| state.clone())));
     let mut widened = (dtype != wide).then(|| (param.cast(wide), gradient.cast(wide)));
     let (target, gradient) = widened.as_mut().map_or((&mut *param, gradient), |(param, gradient)| (param, gradient));
     rule.update(target, gradient, state, step);

@@ -132,7 +132,9 @@ type Kernel<S> = fn(&mut Array, &Array, &mut [&mut Array], &S) -> Result<()>;
 /// [`Update::update`] is public, so this checks what an [`Optimizer`] would have made sure of.
 fn launch<R: Update, S>(rule: &R, kernel: Kernel<S>, tensors: (&mut AnyTensor, &AnyTensor, &mut [AnyTensor]), step: S) {
     let (param, grad, state) = tensors;
-    let fits = |other: &AnyTensor| (other.dims(), other.dtype(), other.device()) == (param.dims(), param.dtype(), param.device());
+    let fits = |other: &AnyTensor| {
+        (other.dims(), other.dtype(), other.device()) == (param.dims(), param.dtype(), param.device())
+    };
     assert!(
         matches!(param.dtype(), crate::DType::F32 | crate::DType::F64)
             && state.len() == rule.state_names().len()

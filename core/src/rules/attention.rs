@@ -3,7 +3,7 @@
 use super::fused::Gradients;
 use super::{Fused, Over, apply, extreme, fused};
 use crate::Result;
-use crate::device::{Array, Device, Dims, Scale, kernels, cpu, Reduction};
+use crate::device::{Array, Device, Dims, Reduction, Scale, cpu, kernels};
 use crate::graph::{AnyTensor, Call, Causal, Form, Saved, Wanted};
 use crate::number::table;
 
@@ -147,6 +147,8 @@ impl Fused for Weights {
     }
 
     fn run_backward(&self, saved: &Saved, cotangent: &Array, _: Wanted) -> Result<Gradients> {
-        Ok([Some(kernels::softmax_backward(saved.output().array(), cotangent, Scale::Probability)?)].into_iter().collect())
+        Ok([Some(kernels::softmax_backward(saved.output().array(), cotangent, Scale::Probability)?)]
+            .into_iter()
+            .collect())
     }
 }

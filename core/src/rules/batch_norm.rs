@@ -35,7 +35,8 @@ pub(crate) fn batch_norm_train(
     let measure = || -> Result<_> {
         same_device([x, running[0], running[1]].map(AnyTensor::array))?;
         let wide = |tensor: &AnyTensor| kernels::cast(tensor.array(), x.dtype().computed_as());
-        let (statistics, moved) = kernels::measure_channels(&wide(x)?, [&wide(running[0])?, &wide(running[1])?], momentum)?;
+        let (statistics, moved) =
+            kernels::measure_channels(&wide(x)?, [&wide(running[0])?, &wide(running[1])?], momentum)?;
         let narrow = |part: usize| kernels::cast(&moved[part], running[part].dtype()).map(AnyTensor::from);
         Ok((statistics, [narrow(0)?, narrow(1)?]))
     };

@@ -20,7 +20,12 @@ pub(crate) fn conv(
 ) -> Call {
     let fits = weight.dims()[1].checked_mul(groups) == Some(x.dims()[1]);
     let sizes = convolution(sliding.name, [x, weight], groups, fits)(sliding.over(x.dims()));
-    Conv { sizes, rank: x.rank(), operands: [Role::Input, Role::Weight], result: Role::Output }.call(sliding.name, x, weight, bias)
+    Conv { sizes, rank: x.rank(), operands: [Role::Input, Role::Weight], result: Role::Output }.call(
+        sliding.name,
+        x,
+        weight,
+        bias,
+    )
 }
 
 /// `[N, C, ..]` with a weight `[C, O / groups, ..]` gives `[N, O, ..]`.
@@ -34,12 +39,22 @@ pub(crate) fn conv_transpose(
 ) -> Call {
     let fits = weight.dims()[0] == x.dims()[1] && weight.dims()[1].checked_mul(groups).is_some();
     let sizes = convolution(sliding.name, [x, weight], groups, fits)(sliding.under(x.dims()));
-    Conv { sizes, rank: x.rank(), operands: [Role::Output, Role::Weight], result: Role::Input }.call(sliding.name, x, weight, bias)
+    Conv { sizes, rank: x.rank(), operands: [Role::Output, Role::Weight], result: Role::Input }.call(
+        sliding.name,
+        x,
+        weight,
+        bias,
+    )
 }
 
 /// The convolution that has this weight, given its axes. `fits` says whether the channels of `x` are those it needs.
 #[track_caller]
-fn convolution(name: &str, [x, weight]: [&AnyTensor; 2], groups: usize, fits: bool) -> impl Fn([Sweep; 2]) -> Convolution {
+fn convolution(
+    name: &str,
+    [x, weight]: [&AnyTensor; 2],
+    groups: usize,
+    fits: bool,
+) -> impl Fn([Sweep; 2]) -> Convolution {
     let (x, weight) = (*x.dims(), *weight.dims());
     if groups == 0 || !fits || !weight[0].is_multiple_of(groups) {
         let split = if groups == 1 { String::new() } else { format!(" in {groups} groups") };

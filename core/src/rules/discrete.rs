@@ -2,7 +2,7 @@
 
 use super::broadcast;
 use crate::Result;
-use crate::device::{Array, kernels, Comparison, Logic};
+use crate::device::{Array, Comparison, Logic, kernels};
 use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 
 struct Discrete<K> {

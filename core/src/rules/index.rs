@@ -2,7 +2,7 @@
 
 use super::{Linear, discrete, linear};
 use crate::Result;
-use crate::device::{Array, Check, Dims, kernels, Comparison};
+use crate::device::{Array, Check, Comparison, Dims, kernels};
 use crate::graph::{AnyTensor, Call, Form, Saved};
 
 fn checked(indices: &Array, size: usize) -> Result<Array> {
@@ -121,7 +121,8 @@ pub(crate) fn scatter_add(x: &AnyTensor, axis: usize, indices: &AnyTensor, sourc
 pub(crate) fn one_hot(indices: &AnyTensor, classes: usize) -> Call {
     discrete("one_hot", [indices], move |inputs| {
         let (indices, rank) = (kernels::checked(inputs[0], Check::Below(classes, "class"))?, inputs[0].dims().len());
-        let (dims, each) = (indices.dims().inserted(rank, classes), Array::from_fn([classes].into(), |class| class as i64)?);
+        let (dims, each) =
+            (indices.dims().inserted(rank, classes), Array::from_fn([classes].into(), |class| class as i64)?);
         kernels::compare(Comparison::Equal, dims, &indices.reshaped(dims.with(rank, 1))?, &each.on(indices.device())?)
     })
     .described(|| Form::OneHot)

@@ -162,14 +162,16 @@ impl Op for Determinant {
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        self.0.summarize(
-            inputs[0].dtype(),
-            match self.1 {
-                Part::Value => |pivots, swaps| swaps * pivots.iter().product::<f64>(),
-                Part::Logarithm => |pivots, swaps| sign(pivots, swaps).ln() + log_of_size(pivots, swaps),
-                Part::LogOfSize => log_of_size,
-            },
-        )?.on(inputs[0].device())
+        self.0
+            .summarize(
+                inputs[0].dtype(),
+                match self.1 {
+                    Part::Value => |pivots, swaps| swaps * pivots.iter().product::<f64>(),
+                    Part::Logarithm => |pivots, swaps| sign(pivots, swaps).ln() + log_of_size(pivots, swaps),
+                    Part::LogOfSize => log_of_size,
+                },
+            )?
+            .on(inputs[0].device())
     }
 
     fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {

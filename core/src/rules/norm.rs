@@ -120,7 +120,8 @@ impl Fused for Trailing {
         let inputs = saved.all_inputs();
         let (x, [weight, _]) = (inputs[0].array().reshaped(self.matrix)?, self.affine.pick(&inputs));
         let weight = self.row(&x, weight.map(AnyTensor::array), 1.0)?;
-        let [of_x, of_weight, of_bias] = kernels::row_norm_backward(self.norm, &x, &weight, &cotangent.reshaped(self.matrix)?)?;
+        let [of_x, of_weight, of_bias] =
+            kernels::row_norm_backward(self.norm, &x, &weight, &cotangent.reshaped(self.matrix)?)?;
         let gradients = [of_x].into_iter().chain(self.affine.present([of_weight, of_bias])).enumerate();
         gradients.map(|(i, part)| wanted.has(i).then(|| part.into_reshaped(*inputs[i].dims())).transpose()).collect()
     }

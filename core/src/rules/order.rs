@@ -2,7 +2,7 @@
 
 use super::discrete;
 use crate::Rng;
-use crate::device::{Array, DType, kernels, Order, Reduction, Scale};
+use crate::device::{Array, DType, Order, Reduction, Scale, kernels};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Form, replay};
 

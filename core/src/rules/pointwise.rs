@@ -3,7 +3,9 @@
 use crate::Result;
 use crate::device::{Array, DType, Dims, kernels};
 use crate::few::CollectFew;
-use crate::graph::{AnyTensor, Call, Form, FormulaRef, Keeps, Op, Parts, Saved, Wanted, accumulate, same_device, trace};
+use crate::graph::{
+    AnyTensor, Call, Form, FormulaRef, Keeps, Op, Parts, Saved, Wanted, accumulate, same_device, trace,
+};
 use crate::number::{Formula, Pointwise, Step, table};
 use smallvec::SmallVec;
 use std::sync::OnceLock;
@@ -101,7 +103,8 @@ impl Mapped {
         let operands = saved.inputs.iter().chain([&saved.output]).map(|kept| kept.as_ref().unwrap_or(cotangent));
         let operands: SmallVec<[_; 5]> = operands.chain([cotangent]).map(AnyTensor::array).collect_few();
         same_device(operands.iter().copied())?;
-        let fresh = |input| computed.has(input).then(|| cotangent.array().fresh(cotangent.dtype(), self.dims)).transpose();
+        let fresh =
+            |input| computed.has(input).then(|| cotangent.array().fresh(cotangent.dtype(), self.dims)).transpose();
         let mut gradients: SmallVec<[_; 2]> = (0..saved.inputs.len()).map(fresh).collect::<Result<_>>()?;
         self.formula.gradients(self.dims, &operands, &mut gradients)?;
         Ok(gradients.into_iter().map(|gradient| gradient.map(AnyTensor::from)).collect_few())

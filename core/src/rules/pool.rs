@@ -118,7 +118,8 @@ impl MaxPool {
 
     fn at_winners(&self, x: &AnyTensor, transposed: bool) -> AnyTensor {
         let winners = self.winners.get().expect("an op runs before it is differentiated").clone();
-        linear("max_pool_winners", AtWinners { winners, windows: self.windows, input: self.input, transposed }, [x]).run()
+        linear("max_pool_winners", AtWinners { winners, windows: self.windows, input: self.input, transposed }, [x])
+            .run()
     }
 }
 

@@ -1,9 +1,9 @@
 //! Random tensors, and dropout. With its mask fixed by a key, that is linear and its own transpose.
 
 use super::{Linear, linear};
-use crate::{Result, Rng};
 use crate::device::{Array, Noise, kernels};
 use crate::graph::{AnyTensor, Call, Form, Origin, Saved, replay, trace};
+use crate::{Result, Rng};
 
 #[track_caller]
 pub(crate) fn dropout(x: &AnyTensor, probability: f64, key: u64) -> Call {

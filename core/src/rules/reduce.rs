@@ -2,7 +2,7 @@
 
 use super::{Linear, apply, linear};
 use crate::Result;
-use crate::device::{Array, DType, Dims, MAX_RANK, kernels, Order, Reduction};
+use crate::device::{Array, DType, Dims, MAX_RANK, Order, Reduction, kernels};
 use crate::error::ensure;
 use crate::graph::{AnyTensor, Call, Form, Op, Parts, Saved, Total, Wanted};
 use crate::number::table;

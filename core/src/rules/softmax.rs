@@ -3,7 +3,7 @@
 use super::fused::Gradients;
 use super::{Fused, Over, extreme, fused};
 use crate::Result;
-use crate::device::{Array, kernels, Reduction, Scale};
+use crate::device::{Array, Reduction, Scale, kernels};
 use crate::graph::{AnyTensor, Call, Form, Saved, Wanted};
 
 #[track_caller]

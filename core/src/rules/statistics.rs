@@ -1,7 +1,7 @@
 //! Reductions that are defined by simpler ones.
 
 use super::{Over, compare, composed, extreme};
-use crate::device::{DType, Comparison, Reduction};
+use crate::device::{Comparison, DType, Reduction};
 use crate::graph::{AnyTensor, Call, Total};
 
 /// Multiplies halves of each axis until one entry is left. With no division, zeros are right to every order.

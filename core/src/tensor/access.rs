@@ -5,8 +5,8 @@
 use super::Tensor;
 use crate::device::{DType, Device, Dims, Element, Layout, cpu};
 use crate::graph::{AnyTensor, trace};
-use crate::{Result, rules};
 use crate::shape::Shape;
+use crate::{Result, rules};
 use shapegrad_macros::primitive;
 use std::borrow::Cow;
 

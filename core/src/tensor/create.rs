@@ -43,7 +43,9 @@ impl<S: Shape, E: Element> Tensor<S, E> {
 
     /// [`full`](Self::full) for a shape with run-time axes.
     pub fn full_with(sizes: impl Sizes, value: E) -> Result<Self> {
-        Ok(Tensor::from_raw(kernels::full(Device::default(), Self::dims_from(&sizes.list())?, value)?.or_fault()?.into()))
+        Ok(Tensor::from_raw(
+            kernels::full(Device::default(), Self::dims_from(&sizes.list())?, value)?.or_fault()?.into(),
+        ))
     }
 
     /// The numbers 0, 1, 2 and so on in row-major order, converted as `as` does. Every axis must be fixed.

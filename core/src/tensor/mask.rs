@@ -3,7 +3,7 @@
 use super::Tensor;
 use super::arithmetic::{Literal, Mix, Suits, TensorOrNumber};
 use crate::adjoint::{Differentiable, Discrete};
-use crate::device::{DType, Element, Float, Comparison, Logic};
+use crate::device::{Comparison, DType, Element, Float, Logic};
 use crate::graph::Call;
 use crate::rules;
 use crate::shape::{Broadcast, Expand, Shape};

@@ -34,7 +34,11 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     where
         S: Pad<A, BEFORE, AFTER>,
     {
-        rules::pad(&self.raw, Margins { axis: S::INDEX, before: BEFORE, after: AFTER }, value.scalar(E::DTYPE, self.raw.device()))
+        rules::pad(
+            &self.raw,
+            Margins { axis: S::INDEX, before: BEFORE, after: AFTER },
+            value.scalar(E::DTYPE, self.raw.device()),
+        )
     }
 
     /// [`pad`](Self::pad) with run-time margins. The axis becomes [`Dyn`], which `fit` can rename.

@@ -172,9 +172,14 @@ impl<In: Inputs, Out: Adjoint> Derivative for Primitive<In, Out> {
         let (mut tangents, mut dtypes) = (Parts::new(), steps.dtypes.iter());
         In::each_leaf(&mut inputs, arguments, &mut |_, leaf| {
             let dtype = dtypes.next().copied().filter(|dtype| dtype.is_float());
-            tangents.push(dtype.and_then(|dtype| match leaf {
-                Leaf::Tensor(slot) => slot.sum().cloned(),
-                Leaf::Number(&mut value) => steps.device.filter(|_| value != 0.0).map(|device| AnyTensor::constant(device, dtype, [].into(), value)),
+            tangents.push(dtype.and_then(|dtype| {
+                match leaf {
+                    Leaf::Tensor(slot) => slot.sum().cloned(),
+                    Leaf::Number(&mut value) => steps
+                        .device
+                        .filter(|_| value != 0.0)
+                        .map(|device| AnyTensor::constant(device, dtype, [].into(), value)),
+                }
             }));
         });
         tangents.resize(steps.dtypes.len(), None);

@@ -166,7 +166,8 @@ fn compare(found: &[AnyTensor], expected: &[AnyTensor], tolerance: f64, what: &s
 /// Normal numbers for each float tensor that `is_chosen` accepts, and zeros for the rest.
 fn random_like(tensors: &[AnyTensor], rng: &mut Rng, is_chosen: impl Fn(usize) -> bool) -> Result<Flat> {
     let like = |(i, tensor): (usize, &AnyTensor)| match tensor.dtype().is_float() && is_chosen(i) {
-        true => Ok(AnyTensor::from(Array::from_fn(*tensor.dims(), |_| rng.normal())?.on(tensor.device())?).cast(tensor.dtype())),
+        true => Ok(AnyTensor::from(Array::from_fn(*tensor.dims(), |_| rng.normal())?.on(tensor.device())?)
+            .cast(tensor.dtype())),
         false => Ok(tensor.zeros_like()),
     };
     tensors.iter().enumerate().map(like).collect()

@@ -104,7 +104,8 @@ pub(super) fn basis<A: Adjoint>(blank: &A, element: usize) -> Option<A> {
         Leaf::Tensor(slot) => {
             let Some(like) = slot.primal().cloned() else { return };
             if (passed..passed + like.numel()).contains(&element) {
-                *slot = Some(like.table_beside("jacobian", *like.dims(), |i| passed + i == element).cast(like.dtype())).into();
+                *slot = Some(like.table_beside("jacobian", *like.dims(), |i| passed + i == element).cast(like.dtype()))
+                    .into();
             }
             passed += like.numel();
         }

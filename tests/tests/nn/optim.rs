@@ -130,7 +130,7 @@ fn another_models_gradient_changes_nothing() {
 #[test]
 fn clipping_measures_a_tie_as_one_and_does_not_overflow() {
     let (model, mut gradient) = (tied([0.0; 2]), grads([3.0, 0.0], [3.0, 8.0]));
-    assert_eq!(clip_grad_norm(&model, &mut gradient, 5.0), 10.0);
+    assert_eq!(clip_grad_norm(&model, &mut gradient, 5.0).item(), 10.0);
     assert_close(&model.named_grads(&gradient)[0].1.to_vec::<f32>(), &[3.0, 4.0], 1e-6);
     let mut gradient = grads([1.0, -4.0], [1.0, 4.0]);
     clip_grad_value(&model, &mut gradient, 1.5);
@@ -139,7 +139,7 @@ fn clipping_measures_a_tie_as_one_and_does_not_overflow() {
     let mut huge = grads([3e30, 4e30], [0.0; 2]);
     clip_grad_norm(&model, &mut huge, 1.0);
     assert_close(&huge.left.to_vec(), &[0.6, 0.8], 1e-6);
-    assert!(clip_grad_norm(&model, &mut grads([f32::NAN; 2], [0.0; 2]), 1.0).is_nan());
+    assert!(clip_grad_norm(&model, &mut grads([f32::NAN; 2], [0.0; 2]), 1.0).item().is_nan());
 }
 
 #[test]

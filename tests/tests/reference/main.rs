@@ -9,6 +9,7 @@ mod replay;
 
 use case::Case;
 use data::Set;
+use shapegrad_tests as _; // It chooses the device.
 use std::io::Write;
 use std::path::{Path, PathBuf};
 

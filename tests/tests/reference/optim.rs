@@ -40,7 +40,7 @@ fn train<E: Float>(
         };
         let mut row = vec![value.cast().to_vec(), vec![optimizer.learning_rate()]];
         row.extend(model.named_grads(&grads).iter().map(|(_, gradient)| gradient.to_vec()));
-        row.push(vec![clip_grad_norm(&model, &mut grads, clip.0)]);
+        row.push(vec![clip_grad_norm(&model, &mut grads, clip.0).item()]);
         clip_grad_value(&model, &mut grads, clip.1);
         optimizer.step(&mut model, &grads);
         row.extend(model.named_parameters().iter().map(|(_, value)| value.to_vec()));

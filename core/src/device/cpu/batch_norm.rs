@@ -136,7 +136,8 @@ pub(crate) fn measure_channels(x: &Array, running: [&Array; 2], momentum: f64) -
     let (channels, (batch, _, plane)) = (measure(x)?, x.dims().around(1));
     let count = (batch * plane) as f64;
     let moved = |old: &Array, target: &dyn Fn(&Channel) -> f64| {
-        let step = |(old, channel)| if count == 0.0 { old } else { (1.0 - momentum) * old + momentum * target(channel) };
+        let step =
+            |(old, channel)| if count == 0.0 { old } else { (1.0 - momentum) * old + momentum * target(channel) };
         vector(old.dtype(), numbers(old)?.into_iter().zip(&channels).map(step))
     };
     let mean = moved(running[0], &|channel| channel.mean[0] + channel.mean[1])?;
@@ -156,9 +157,12 @@ fn numbers_or(vector: Option<&Array>, neutral: f64, x: &Array) -> Result<Vec<f64
 }
 
 /// Each channel's statistics, and its weight over its deviation.
-fn channels_and_scales(ChannelNorm { x, statistics, weight, eps }: ChannelNorm<'_>) -> Result<(Vec<Channel>, Vec<f64>)> {
+fn channels_and_scales(
+    ChannelNorm { x, statistics, weight, eps }: ChannelNorm<'_>,
+) -> Result<(Vec<Channel>, Vec<f64>)> {
     let means = numbers(&statistics.mean)?.into_iter().zip(numbers_or(statistics.rest_of_mean.as_ref(), 0.0, x)?);
-    let channels = means.zip(numbers(&statistics.variance)?).map(|(mean, variance)| Channel { mean: mean.into(), variance });
+    let channels =
+        means.zip(numbers(&statistics.variance)?).map(|(mean, variance)| Channel { mean: mean.into(), variance });
     let scaled = |(channel, weight): (Channel, f64)| (channel, weight * channel.inverse_deviation(eps));
     Ok(channels.zip(numbers_or(weight, 1.0, x)?).map(scaled).unzip())
 }
@@ -168,8 +172,13 @@ pub(crate) fn batch_norm(norm: ChannelNorm<'_>, bias: Option<&Array>) -> Result<
     scale_channels(norm.x, &channels, &scales, &numbers_or(bias, 0.0, norm.x)?)
 }
 
-pub(crate) fn batch_norm_backward(norm: ChannelNorm<'_>, cotangent: &Array, of_x: bool) -> Result<(Option<Array>, [Array; 4])> {
-    let ((channels, scales), x, cotangent) = (channels_and_scales(norm)?, norm.x.contiguous()?, cotangent.contiguous()?);
+pub(crate) fn batch_norm_backward(
+    norm: ChannelNorm<'_>,
+    cotangent: &Array,
+    of_x: bool,
+) -> Result<(Option<Array>, [Array; 4])> {
+    let ((channels, scales), x, cotangent) =
+        (channels_and_scales(norm)?, norm.x.contiguous()?, cotangent.contiguous()?);
     let (responses, (batch, len, plane)) = (channel_responses(&x, &channels, &cotangent), x.dims().around(1));
     let (mut terms, mut gradients) = (Vec::new(), Vec::new());
     for ((channel, &scale), [total, moment]) in channels.iter().zip(&scales).zip(responses) {

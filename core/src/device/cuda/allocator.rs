@@ -55,7 +55,8 @@ impl Allocator {
         }
         if block == FULL {
             let (free, total) = result::mem_get_info().during("to measure its memory")?;
-            let [size, held, free, total] = [size, self.in_use, free, total].map(|bytes| bytes as f64 / f64::from(1 << 20));
+            let [size, held, free, total] =
+                [size, self.in_use, free, total].map(|bytes| bytes as f64 / f64::from(1 << 20));
             return Err(format!(
                 "out of memory: it needs {size:.1} MiB, tensors hold {held:.1} MiB, and {free:.1} of {total:.1} MiB are free"
             ));

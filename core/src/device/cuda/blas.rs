@@ -52,7 +52,9 @@ impl Blas {
             sys::cublasSetStream_v2(handle, stream.cast()).result().ok()?;
             sys::cublasSetWorkspace_v2(handle, pointer(driver::allocate(WORKSPACE).ok()?), WORKSPACE).result().ok()?;
             // Without this, the partial sums of a long product of half floats may be added as half floats.
-            sys::cublasSetMathMode(handle, sys::cublasMath_t::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION).result().ok()?;
+            sys::cublasSetMathMode(handle, sys::cublasMath_t::CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)
+                .result()
+                .ok()?;
         }
         Some(Blas(handle))
     }
@@ -85,7 +87,9 @@ impl Blas {
                 batch, compute, sys::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
             )
         };
-        status.result().map_err(|_| format!("cuBLAS failed on {batch} of [{rows}, {depth}] by [{depth}, {columns}]: {status:?}"))
+        status
+            .result()
+            .map_err(|_| format!("cuBLAS failed on {batch} of [{rows}, {depth}] by [{depth}, {columns}]: {status:?}"))
     }
 }
 

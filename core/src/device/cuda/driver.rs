@@ -55,7 +55,9 @@ fn start() -> Outcome {
         return Err(format!("the driver is too old: it has CUDA {major}.{minor}, and 12.0 (driver 525) is needed"));
     }
     match result::init() {
-        Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => Err("there is no such device: the driver sees no GPU".to_owned()),
+        Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => {
+            Err("there is no such device: the driver sees no GPU".to_owned())
+        }
         other => other.during("to start"),
     }
 }
@@ -66,7 +68,8 @@ impl Context {
         start()?;
         let count = result::device::get_count().during("to count its GPUs")?;
         let ordinal = i32::try_from(index).ok().filter(|&ordinal| ordinal < count);
-        let ordinal = ordinal.ok_or_else(|| format!("there is no such device: the driver sees {count}, counted from 0"))?;
+        let ordinal =
+            ordinal.ok_or_else(|| format!("there is no such device: the driver sees {count}, counted from 0"))?;
         let device = result::device::get(ordinal).during("to find the GPU")?;
         let model = result::device::get_name(device).during("to name the GPU")?;
         // SAFETY: the driver has just given this device.

@@ -73,7 +73,9 @@ impl Faults {
         let mut record = Record::default();
         queue.download(self.record, bytemuck::bytes_of_mut(&mut record))?;
         let [number, value, position] = record;
-        let Some(((blame, check, dims), _)) = self.checks.drain().find(|&(_, own)| own == number) else { return Ok(None) };
+        let Some(((blame, check, dims), _)) = self.checks.drain().find(|&(_, own)| own == number) else {
+            return Ok(None);
+        };
         queue.zero(self.record, size_of::<Record>())?;
         Ok(Some(blamed(blame, check.failure(value as i64, position as usize, dims))))
     }

@@ -79,7 +79,12 @@ impl<'a> Arrays<'a> {
         let cause = match self.lost {
             Some(cause) => cause,
             None if self.updates && state.faults.is_pending() => return,
-            None => match state.queue.reserve().and_then(|()| command(state)).and_then(|command| state.queue.submit(command)) {
+            None => match state
+                .queue
+                .reserve()
+                .and_then(|()| command(state))
+                .and_then(|command| state.queue.submit(command))
+            {
                 Ok(()) => return state.usage.launches += 1,
                 Err(cause) => state.faults.raise(cause),
             },
@@ -275,7 +280,12 @@ impl<'a> Launch<'a> {
                     Blank::Number(check, dims) => faults.number(check, dims),
                 };
             }
-            Ok(Command::Kernel { function: function.handle, blocks: cuda.blocks(blocks) as u32, threads: threads as u32, words })
+            Ok(Command::Kernel {
+                function: function.handle,
+                blocks: cuda.blocks(blocks) as u32,
+                threads: threads as u32,
+                words,
+            })
         });
     }
 }

@@ -100,7 +100,12 @@ impl Backend for Cuda {
 
     fn usage(&self) -> DeviceUsage {
         let State { queue, allocator, usage, .. } = &*self.lock();
-        DeviceUsage { bytes_in_use: allocator.in_use, bytes_cached: allocator.cached, graph_replays: queue.replays, ..*usage }
+        DeviceUsage {
+            bytes_in_use: allocator.in_use,
+            bytes_cached: allocator.cached,
+            graph_replays: queue.replays,
+            ..*usage
+        }
     }
 
     fn allow_tf32(&self, allowed: bool) {
@@ -131,7 +136,9 @@ impl Backend for Cuda {
         let mut memory = Memory { backend: self, address: 0, bytes, lost: OnceLock::new() };
         match state.allocator.take(bytes, &mut state.queue) {
             Ok(address) => memory.address = address,
-            Err(cause) => memory.lost = state.faults.raise(format!("cannot allocate {dims:?} of {dtype}: {cause}")).into(),
+            Err(cause) => {
+                memory.lost = state.faults.raise(format!("cannot allocate {dims:?} of {dtype}: {cause}")).into()
+            }
         }
         memory
     }
@@ -172,7 +179,13 @@ impl Backend for Cuda {
         kernels::pointwise::add(self, a, b)
     }
 
-    fn map(&self, expression: &'static Expression, dims: Dims, inputs: &[&Array], outputs: &[Option<Array>]) -> Result<()> {
+    fn map(
+        &self,
+        expression: &'static Expression,
+        dims: Dims,
+        inputs: &[&Array],
+        outputs: &[Option<Array>],
+    ) -> Result<()> {
         kernels::pointwise::map(self, expression, dims, inputs, outputs)
     }
 

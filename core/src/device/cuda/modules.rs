@@ -47,7 +47,8 @@ fn load(ptx: &str) -> Outcome<sys::CUmodule> {
 
 fn find(module: sys::CUmodule, ptx: &str, symbol: &str) -> Outcome<Function> {
     // The entry starts `.entry name(.param .align 8 .b8 name_param_0[BYTES])`.
-    let bytes = ptx.split_once(&format!("{symbol}_param_0[")).and_then(|(_, rest)| rest.split_once(']')?.0.parse().ok());
+    let bytes =
+        ptx.split_once(&format!("{symbol}_param_0[")).and_then(|(_, rest)| rest.split_once(']')?.0.parse().ok());
     let bytes = bytes.ok_or_else(|| format!("the PTX has no kernel {symbol}"))?;
     // SAFETY: the module is never unloaded.
     let handle = unsafe { result::module::get_function(module, c_string(symbol)) }.during("to find a kernel")?;
@@ -60,10 +61,12 @@ impl Modules {
             return Ok(function);
         }
         let (module, kernel, dtype) = name;
-        let (_, ptx) = shapegrad_cuda_kernels::MODULES.iter().find(|(own, _)| *own == module).expect("the module ships");
+        let (_, ptx) =
+            shapegrad_cuda_kernels::MODULES.iter().find(|(own, _)| *own == module).expect("the module ships");
         let handle = self.loaded.get(module).copied().map_or_else(|| load(ptx), Ok)?;
         self.loaded.insert(module, handle);
-        let function = find(handle, ptx, &dtype.map_or_else(|| kernel.to_owned(), |dtype| format!("{kernel}_{dtype}")))?;
+        let function =
+            find(handle, ptx, &dtype.map_or_else(|| kernel.to_owned(), |dtype| format!("{kernel}_{dtype}")))?;
         self.functions.insert(name, function);
         Ok(function)
     }

@@ -23,7 +23,12 @@ const STEPS_KEPT: usize = 64;
 #[derive(PartialEq)]
 pub(super) enum Command {
     /// `words` is as large as the kernel's one parameter.
-    Kernel { function: sys::CUfunction, blocks: u32, threads: u32, words: Vec<u64> },
+    Kernel {
+        function: sys::CUfunction,
+        blocks: u32,
+        threads: u32,
+        words: Vec<u64>,
+    },
     Gemm(Gemm),
 }
 
@@ -101,13 +106,29 @@ impl Queue {
 
     fn issue(&self, command: &Command) -> Outcome {
         match *command {
-            Command::Gemm(ref gemm) => self.blas.as_ref().expect("a product goes to cuBLAS only if it is there").run(gemm),
+            Command::Gemm(ref gemm) => {
+                self.blas.as_ref().expect("a product goes to cuBLAS only if it is there").run(gemm)
+            }
             Command::Kernel { function, blocks, threads, ref words } => {
                 let (mut parameters, stream) = ([words.as_ptr().cast_mut().cast()], self.stream);
                 // SAFETY: the driver copies the kernel's one parameter, whose size `Launch` has checked, and writes
                 // nothing to it. The addresses in it are of device memory that stays allocated until the stream is idle.
-                unsafe { sys::cuLaunchKernel(function, blocks, 1, 1, threads, 1, 1, 0, stream, parameters.as_mut_ptr(), null_mut()) }
-                    .during("to launch a kernel")
+                unsafe {
+                    sys::cuLaunchKernel(
+                        function,
+                        blocks,
+                        1,
+                        1,
+                        threads,
+                        1,
+                        1,
+                        0,
+                        stream,
+                        parameters.as_mut_ptr(),
+                        null_mut(),
+                    )
+                }
+                .during("to launch a kernel")
             }
         }
     }
@@ -141,7 +162,9 @@ impl Queue {
             sys::cuStreamBeginCapture_v2(self.stream, mode).during("to begin a capture")?;
             let issued = commands.iter().try_for_each(|command| self.issue(command));
             sys::cuStreamEndCapture(self.stream, &raw mut graph).during("to end a capture")?;
-            let made = issued.and_then(|()| sys::cuGraphInstantiateWithFlags(&raw mut executable, graph, 0).during("to make a graph"));
+            let made = issued.and_then(|()| {
+                sys::cuGraphInstantiateWithFlags(&raw mut executable, graph, 0).during("to make a graph")
+            });
             sys::cuGraphDestroy(graph).during("to free a graph").and(made)?;
         }
         Ok(executable)

@@ -47,7 +47,8 @@ pub(crate) fn table(expressions: &[&Expression]) -> String {
     named().for_each(|(name, _)| _ = write!(text, " \\\n    X({name}, T)"));
     text += "\n\n#define EACH_PRIMITIVE(X)";
     let lines = expressions.iter().flat_map(|expression| &expression.lines);
-    let primitives = lines.filter_map(|line| if let Line::Primitive(entry, of) = line { Some((entry, of.len())) } else { None });
+    let primitives =
+        lines.filter_map(|line| if let Line::Primitive(entry, of) = line { Some((entry, of.len())) } else { None });
     for (Entry(number, name), arity) in primitives.collect::<BTreeSet<_>>() {
         _ = write!(text, " \\\n    X({number}, {name}, {arity})");
     }
@@ -66,14 +67,18 @@ pub(super) fn instructions(expression: &Expression) -> (Vec<[u32; 5]>, usize) {
     }
     let (mut code, mut registers, mut free, mut count) = (Vec::new(), Vec::<u32>::new(), BTreeSet::new(), 0);
     for (number, line) in expression.lines.iter().enumerate() {
-        free.extend(line.operands().iter().filter(|&&operand| last_use[operand] == number).map(|&line| registers[line]));
+        free.extend(
+            line.operands().iter().filter(|&&operand| last_use[operand] == number).map(|&line| registers[line]),
+        );
         let target = free.pop_first().unwrap_or(count);
         count = count.max(target + 1);
         let operand = |place: usize| line.operands().get(place).map_or(0, |&line| registers[line]);
         code.push(match *line {
             Line::Input(input) => [LOAD, target, input as u32, 0, 0],
             Line::Constant(bits) => [CONSTANT, target, bits as u32, (bits >> 32) as u32, 0],
-            Line::Primitive(Entry(entry, _), _) => [FIRST_PRIMITIVE + entry, target, operand(0), operand(1), operand(2)],
+            Line::Primitive(Entry(entry, _), _) => {
+                [FIRST_PRIMITIVE + entry, target, operand(0), operand(1), operand(2)]
+            }
         });
         registers.push(target);
         let outputs = (0..).zip(&expression.outputs).filter(|&(_, &line)| line == number);

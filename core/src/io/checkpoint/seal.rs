@@ -29,7 +29,9 @@ impl<W: Write> Write for Summing<W> {
 
 pub(super) fn write(mut contents: Contents, path: &Path, out: &mut dyn Write) -> Result<()> {
     contents.metadata.insert(VERSION_KEY.into(), VERSION.to_string());
-    contents.tensors.push((CHECKSUM_NAME.into(), AnyTensor::constant(crate::Device::CPU, DType::U8, [CHECKSUM_BYTES].into(), 0.0)));
+    contents
+        .tensors
+        .push((CHECKSUM_NAME.into(), AnyTensor::constant(crate::Device::CPU, DType::U8, [CHECKSUM_BYTES].into(), 0.0)));
     let header = contents.lay_out(path)?;
     contents.tensors.pop();
     let mut summing = Summing(out, Hasher::new());

@@ -2,7 +2,7 @@
 
 use super::{Reduce, sum_last, weighted};
 use crate::Result;
-use crate::device::{Array, Check, DType, kernels, Comparison, Scale};
+use crate::device::{Array, Check, Comparison, DType, Scale, kernels};
 use crate::graph::{AnyTensor, Call, Form, Saved, Wanted};
 use crate::number::table;
 use crate::rules::fused::Gradients;
@@ -59,7 +59,8 @@ fn picked_loss(
         Some(ignored) => labels.compare(Comparison::Unequal, &Array::scalar(labels.device(), ignored).into()),
         None => labels.compare(Comparison::Equal, &labels),
     };
-    let (classes, check) = (labels.choose(&is_counted, &labels.scalar_like(0.0)), Check::Below(scores.dims()[last], "label"));
+    let (classes, check) =
+        (labels.choose(&is_counted, &labels.scalar_like(0.0)), Check::Below(scores.dims()[last], "label"));
     let classes = discrete("labels", [&classes], move |inputs| kernels::checked(inputs[0], check));
     let (classes, is_counted) = (classes.described(|| Form::Identity).run(), is_counted.cast(scores.dtype()));
     let shares = match weights {

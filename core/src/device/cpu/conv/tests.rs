@@ -149,7 +149,10 @@ fn max_pooling_equals_plain_loops() {
             assert!(
                 taken.values::<f64>().iter().map(|&at| at as usize).eq(expected.iter().map(|best| best.1.unwrap_or(0)))
             );
-            assert_eq!(add_at_winners(&ones, &winners, axes.map(Windows::Sliding), from.into()).unwrap().values::<f64>(), wins);
+            assert_eq!(
+                add_at_winners(&ones, &winners, axes.map(Windows::Sliding), from.into()).unwrap().values::<f64>(),
+                wins
+            );
         });
     }
 }

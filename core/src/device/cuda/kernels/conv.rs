@@ -20,7 +20,10 @@ struct Plan<'a> {
 impl Plan<'_> {
     /// With a window of one pixel that visits each, an image is its own unfolding.
     fn is_pointwise(&self) -> bool {
-        self.sizes.axes.iter().all(|axis| (axis.kernel, axis.stride, axis.padding, axis.input) == (1, 1, 0, axis.output))
+        self.sizes
+            .axes
+            .iter()
+            .all(|axis| (axis.kernel, axis.stride, axis.padding, axis.input) == (1, 1, 0, axis.output))
     }
 
     fn windows(&self, images: usize) -> Dims {
@@ -29,7 +32,9 @@ impl Plan<'_> {
 
     fn run(&self, kernel: &'static str, [from, to]: [&Array; 2], per_plane: usize) {
         let planes = from.dims()[0] * self.sizes.groups * self.sizes.inputs;
-        let fields = |Sweep { input, output, kernel, stride, padding, dilation }| [input, output, kernel, stride, padding, dilation];
+        let fields = |Sweep { input, output, kernel, stride, padding, dilation }| {
+            [input, output, kernel, stride, padding, dilation]
+        };
         let launch = self.cuda.launch_for(from, "window", kernel).read(from).write(to).size(planes);
         launch.sizes(self.sizes.axes.into_iter().flat_map(fields)).over(planes * per_plane);
     }
@@ -56,14 +61,21 @@ impl Plan<'_> {
     }
 }
 
-pub(super) fn convolve(cuda: &Cuda, sizes: &Convolution, role: Role, operands: [&Array; 2], bias: Option<&Array>) -> Result<Array> {
+pub(super) fn convolve(
+    cuda: &Cuda,
+    sizes: &Convolution,
+    role: Role,
+    operands: [&Array; 2],
+    bias: Option<&Array>,
+) -> Result<Array> {
     let (Convolution { batch, groups, inputs, outputs, axes: [down, across] }, dtype) = (*sizes, operands[0].dtype());
-    let plan = Plan { cuda, sizes, depth: inputs * down.kernel * across.kernel, positions: down.output * across.output };
+    let plan =
+        Plan { cuda, sizes, depth: inputs * down.kernel * across.kernel, positions: down.output * across.output };
     let per_image = (groups * plan.depth).saturating_mul(plan.positions + outputs).saturating_mul(dtype.size());
     let at_once = (WORKSPACE / per_image).max(1);
-    let parts = (0..batch).step_by(at_once).map(|first| {
-        move |array: &Array| array.view(array.layout().sliced(0, first, at_once.min(batch - first), 1))
-    });
+    let parts = (0..batch)
+        .step_by(at_once)
+        .map(|first| move |array: &Array| array.view(array.layout().sliced(0, first, at_once.min(batch - first), 1)));
     let (first, second) = (operands[0].contiguous()?, operands[1].contiguous()?);
     let as_weight = |weight: &Array| weight.reshaped([groups, outputs, plan.depth].into());
     let as_output = |output: &Array| output.reshaped([batch, groups, outputs, plan.positions].into());
@@ -71,14 +83,16 @@ pub(super) fn convolve(cuda: &Cuda, sizes: &Convolution, role: Role, operands: [
     match role {
         Role::Output => {
             let (result, weight) = (first.fresh(dtype, dims)?, as_weight(&second)?);
-            let (output, bias) = (as_output(&result)?, bias.map(|bias| bias.reshaped([groups, outputs, 1].into())).transpose()?);
+            let (output, bias) =
+                (as_output(&result)?, bias.map(|bias| bias.reshaped([groups, outputs, 1].into())).transpose()?);
             for part in parts {
                 multiply(cuda, &part(&output), &weight, &plan.unfold(&part(&first))?, bias.as_ref())?;
             }
             Ok(result)
         }
         Role::Input => {
-            let (result, weight, output) = (first.fresh(dtype, dims)?, as_weight(&first)?.transposed(), as_output(&second)?);
+            let (result, weight, output) =
+                (first.fresh(dtype, dims)?, as_weight(&first)?.transposed(), as_output(&second)?);
             for part in parts {
                 plan.fold(&part(&result), &weight, &part(&output))?;
             }

@@ -5,7 +5,13 @@ use crate::device::cuda::Cuda;
 use crate::device::{Arithmetic, Array, Check, Comparison, DType, Dims, Logic};
 use crate::error::ensure;
 
-fn binary(cuda: &Cuda, (kernel, op): (&'static str, u64), dtype: DType, dims: Dims, inputs: [&Array; 2]) -> Result<Array> {
+fn binary(
+    cuda: &Cuda,
+    (kernel, op): (&'static str, u64),
+    dtype: DType,
+    dims: Dims,
+    inputs: [&Array; 2],
+) -> Result<Array> {
     let out = inputs[0].fresh(dtype, dims)?;
     cuda.launch("discrete", kernel).broadcast(dims, None, &inputs).write(&out).word(op).over(dims.count());
     Ok(out)

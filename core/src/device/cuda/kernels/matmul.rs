@@ -8,14 +8,21 @@ use crate::device::cuda::queue::Command;
 use crate::device::{Array, Backend, DType, Dims, Layout};
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(super) fn matrix_product(cuda: &Cuda, operands: [&Array; 2], transposed: [bool; 2], bias: Option<&Array>) -> Result<Array> {
-    let [left, right] = [0, 1].map(|side| if transposed[side] { operands[side].clone().transposed() } else { operands[side].clone() });
+pub(super) fn matrix_product(
+    cuda: &Cuda,
+    operands: [&Array; 2],
+    transposed: [bool; 2],
+    bias: Option<&Array>,
+) -> Result<Array> {
+    let [left, right] =
+        [0, 1].map(|side| if transposed[side] { operands[side].clone().transposed() } else { operands[side].clone() });
     matmul(cuda, &left, &right, bias, Dims::default())
 }
 
 pub(super) fn matmul(cuda: &Cuda, left: &Array, right: &Array, bias: Option<&Array>, batch: Dims) -> Result<Array> {
     let from_end = |array: &Array, back: usize| array.dims()[array.dims().len() - back];
-    let out = left.fresh(left.dtype(), batch.iter().copied().chain([from_end(left, 2), from_end(right, 1)]).collect())?;
+    let out =
+        left.fresh(left.dtype(), batch.iter().copied().chain([from_end(left, 2), from_end(right, 1)]).collect())?;
     multiply(cuda, &out, left, right, bias)?;
     Ok(out)
 }
@@ -94,7 +101,13 @@ fn by_tiles(cuda: &Cuda, out: &Array, inputs: [&Array; 3]) {
     const TILE: usize = 64;
     let (batch, [rows, columns]) = (batch_of(out.layout()).dims, last_two(out.dims()));
     let [left, [along_depth, along_columns], bias] = inputs.map(|input| last_two(&input.layout().strides));
-    let launch = cuda.launch_for(out, "matmul", "matmul").strided(batch, None, &inputs.map(|input| (input, batch_of(input.layout()))));
+    let launch = cuda.launch_for(out, "matmul", "matmul").strided(
+        batch,
+        None,
+        &inputs.map(|input| (input, batch_of(input.layout()))),
+    );
     let launch = launch.sizes(left).sizes([along_columns, along_depth]).sizes(bias).write(out);
-    launch.sizes([rows, last_two(inputs[0].dims())[1], columns]).run(batch.count() * rows.div_ceil(TILE) * columns.div_ceil(TILE), THREADS);
+    launch
+        .sizes([rows, last_two(inputs[0].dims())[1], columns])
+        .run(batch.count() * rows.div_ceil(TILE) * columns.div_ceil(TILE), THREADS);
 }

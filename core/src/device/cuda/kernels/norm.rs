@@ -9,7 +9,8 @@ use crate::device::{Array, ChannelNorm, Reduction, RowNorm, Statistics};
 fn by_rows(cuda: &Cuda, kernel: &'static str, norm: RowNorm, inputs: [&Array; 3], outputs: [Option<&Array>; 2]) {
     let (rows, width, _) = inputs[0].dims().around(1);
     let teams = Teams::new(if width == 0 { 0 } else { rows }, width);
-    let launch = cuda.launch_for(inputs[0], "norm", kernel).teams(teams).size(width).flag(norm.centred).reals([norm.eps]);
+    let launch =
+        cuda.launch_for(inputs[0], "norm", kernel).teams(teams).size(width).flag(norm.centred).reals([norm.eps]);
     outputs.into_iter().fold(inputs.into_iter().fold(launch, Launch::read), Launch::write).by(teams);
 }
 
@@ -19,7 +20,13 @@ pub(super) fn row_norm(cuda: &Cuda, norm: RowNorm, x: &Array, weight: &Array, bi
     Ok(out)
 }
 
-pub(super) fn row_norm_backward(cuda: &Cuda, norm: RowNorm, x: &Array, weight: &Array, cotangent: &Array) -> Result<[Array; 3]> {
+pub(super) fn row_norm_backward(
+    cuda: &Cuda,
+    norm: RowNorm,
+    x: &Array,
+    weight: &Array,
+    cotangent: &Array,
+) -> Result<[Array; 3]> {
     let (x, cotangent) = (x.contiguous()?, cotangent.contiguous()?);
     let (of_x, weight_terms) = (x.fresh_like()?, x.fresh_like()?);
     by_rows(cuda, "row_norm_backward", norm, [&x, weight, &cotangent], [Some(&of_x), Some(&weight_terms)]);
@@ -37,7 +44,12 @@ fn per_channel<const N: usize>(x: &Array) -> Result<[Array; N]> {
     Ok(vectors.try_into().unwrap_or_else(|_| unreachable!("there are N")))
 }
 
-pub(super) fn measure_channels(cuda: &Cuda, x: &Array, running: [&Array; 2], momentum: f64) -> Result<(Statistics, [Array; 2])> {
+pub(super) fn measure_channels(
+    cuda: &Cuda,
+    x: &Array,
+    running: [&Array; 2],
+    momentum: f64,
+) -> Result<(Statistics, [Array; 2])> {
     let ((sizes, teams), x, old) = (channels(x), x.contiguous()?, [running[0].contiguous()?, running[1].contiguous()?]);
     let ([mean, rest_of_mean, variance], moved) = (per_channel(&x)?, per_channel(&x)?);
     let launch = cuda.launch_for(&x, "norm", "measure_channels").teams(teams).sizes(sizes).read(&x);

@@ -41,7 +41,9 @@ pub(in crate::device::cuda) fn map(
     let wide = inputs[0].dtype().computed_as();
     let outputs: SmallVec<[_; 3]> = outputs.iter().map(Option::as_ref).collect();
     let kernel = match &expression.symbol {
-        Some(symbol) => Some(Kernel::Shipped((if wide == DType::F64 { "map_f64" } else { "map_f32" }, symbol, Some(wide)))),
+        Some(symbol) => {
+            Some(Kernel::Shipped((if wide == DType::F64 { "map_f64" } else { "map_f32" }, symbol, Some(wide))))
+        }
         None => cuda.lock().modules.compiled(expression, wide).map(Kernel::Compiled),
     };
     let Some(kernel) = kernel else { return interpret(cuda, expression, dims, inputs, &outputs) };
@@ -49,7 +51,13 @@ pub(in crate::device::cuda) fn map(
     Ok(())
 }
 
-fn interpret(cuda: &Cuda, expression: &Expression, dims: Dims, inputs: &[&Array], outputs: &[Option<&Array>]) -> Result<()> {
+fn interpret(
+    cuda: &Cuda,
+    expression: &Expression,
+    dims: Dims,
+    inputs: &[&Array],
+    outputs: &[Option<&Array>],
+) -> Result<()> {
     /// As in `interpret.cu`.
     const MAX_OPERANDS: usize = 16;
     const NEAR_REGISTERS: usize = 32;
@@ -60,7 +68,8 @@ fn interpret(cuda: &Cuda, expression: &Expression, dims: Dims, inputs: &[&Array]
     let code = code.as_flattened();
     let program = Array::from_fn([code.len()].into(), |word| code[word])?.on(like.device())?;
     let blocks = dims.count().min(cuda.width()).div_ceil(THREADS);
-    let far = like.fresh(like.dtype().computed_as(), [registers.saturating_sub(NEAR_REGISTERS), blocks * THREADS].into())?;
+    let far =
+        like.fresh(like.dtype().computed_as(), [registers.saturating_sub(NEAR_REGISTERS), blocks * THREADS].into())?;
 
     let launch = cuda.launch_for(like, "interpret", "interpret").broadcast(dims, Some(like.dtype() as u64), inputs);
     let launch = launch.sizes(std::iter::repeat_n(0, (MAX_OPERANDS - inputs.len()) * OPERAND));

@@ -25,10 +25,16 @@ pub(super) fn softmax(cuda: &Cuda, logits: &Array, scale: Scale) -> Result<Array
 }
 
 pub(super) fn softmax_backward(cuda: &Cuda, output: &Array, cotangent: &Array, scale: Scale) -> Result<Array> {
-    by_rows(cuda, "softmax_backward", [output, cotangent], |launch, width| launch.size(width).flag(scale == Scale::Logarithm))
+    by_rows(cuda, "softmax_backward", [output, cotangent], |launch, width| {
+        launch.size(width).flag(scale == Scale::Logarithm)
+    })
 }
 
-pub(in crate::device::cuda) fn attention_weights(cuda: &Cuda, scores: &Array, diagonal: Option<isize>) -> Result<Array> {
+pub(in crate::device::cuda) fn attention_weights(
+    cuda: &Cuda,
+    scores: &Array,
+    diagonal: Option<isize>,
+) -> Result<Array> {
     let queries = scores.dims()[scores.dims().len() - 2];
     by_rows(cuda, "attention_weights", [scores], |launch, keys| {
         launch.sizes([queries, keys]).word(diagonal.unwrap_or(keys as isize) as u64)
@@ -40,15 +46,22 @@ fn rows_and_width(log_probabilities: &Array, labels: &Array) -> [usize; 2] {
 }
 
 pub(super) fn mean_surprise(cuda: &Cuda, log_probabilities: &Array, labels: &Array) -> Result<Array> {
-    let (out, teams) = (labels.fresh(log_probabilities.dtype(), Dims::default())?, Teams::new(1, labels.dims().count()));
+    let (out, teams) =
+        (labels.fresh(log_probabilities.dtype(), Dims::default())?, Teams::new(1, labels.dims().count()));
     let launch = cuda.launch_for(&out, "softmax", "mean_surprise").teams(teams).read(log_probabilities).read(labels);
     launch.write(&out).sizes(rows_and_width(log_probabilities, labels)).by(teams);
     Ok(out)
 }
 
-pub(super) fn mean_surprise_backward(cuda: &Cuda, log_probabilities: &Array, labels: &Array, cotangent: &Array) -> Result<Array> {
+pub(super) fn mean_surprise_backward(
+    cuda: &Cuda,
+    log_probabilities: &Array,
+    labels: &Array,
+    cotangent: &Array,
+) -> Result<Array> {
     let out = log_probabilities.fresh_like()?;
-    let launch = cuda.launch_for(&out, "softmax", "mean_surprise_backward").broadcast(Dims::default(), None, &[cotangent]);
+    let launch =
+        cuda.launch_for(&out, "softmax", "mean_surprise_backward").broadcast(Dims::default(), None, &[cotangent]);
     let launch = launch.read(log_probabilities).read(labels).write(&out);
     launch.sizes(rows_and_width(log_probabilities, labels)).over(out.dims().count());
     Ok(out)

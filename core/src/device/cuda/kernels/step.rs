@@ -28,19 +28,37 @@ fn update<const N: usize>(
     Ok(())
 }
 
-pub(super) fn sgd(cuda: &Cuda, param: &mut Array, gradient: &Array, state: &mut [&mut Array], step: &SgdStep) -> Result<()> {
+pub(super) fn sgd(
+    cuda: &Cuda,
+    param: &mut Array,
+    gradient: &Array,
+    state: &mut [&mut Array],
+    step: &SgdStep,
+) -> Result<()> {
     update(cuda, "sgd", (param, gradient, state), [step.rate], |launch| {
         launch.reals([step.momentum, step.weight_decay]).flag(step.nesterov)
     })
 }
 
-pub(super) fn adam(cuda: &Cuda, param: &mut Array, gradient: &Array, state: &mut [&mut Array], step: &AdamStep) -> Result<()> {
+pub(super) fn adam(
+    cuda: &Cuda,
+    param: &mut Array,
+    gradient: &Array,
+    state: &mut [&mut Array],
+    step: &AdamStep,
+) -> Result<()> {
     update(cuda, "adam", (param, gradient, state), [step.step_size, step.spread, step.shrink], |launch| {
         launch.reals([step.betas.0, step.betas.1, step.eps, step.weight_decay])
     })
 }
 
-pub(super) fn rms_prop(cuda: &Cuda, param: &mut Array, gradient: &Array, state: &mut [&mut Array], step: &RmsPropStep) -> Result<()> {
+pub(super) fn rms_prop(
+    cuda: &Cuda,
+    param: &mut Array,
+    gradient: &Array,
+    state: &mut [&mut Array],
+    step: &RmsPropStep,
+) -> Result<()> {
     update(cuda, "rms_prop", (param, gradient, state), [step.rate], |launch| {
         launch.reals([step.alpha, step.eps, step.momentum, step.weight_decay]).flag(step.centered)
     })

@@ -9,11 +9,14 @@ fn table(axis: Resampling, transposed: bool) -> Vec<i64> {
     let mut terms = Vec::new();
     for output in 0..axis.sizes()[1] {
         axis.terms(output, |cells, weight| {
-            terms.extend(cells.iter().map(|input| if transposed { (input, output, weight) } else { (output, input, weight) }));
+            terms.extend(
+                cells.iter().map(|input| if transposed { (input, output, weight) } else { (output, input, weight) }),
+            );
         });
     }
     terms.sort_by_key(|&(result, ..)| result);
-    let starts = (0..=axis.sizes()[usize::from(!transposed)]).map(|result| terms.partition_point(|term| term.0 < result) as i64);
+    let starts =
+        (0..=axis.sizes()[usize::from(!transposed)]).map(|result| terms.partition_point(|term| term.0 < result) as i64);
     starts.chain(terms.iter().flat_map(|&(_, source, weight)| [source as i64, weight.to_bits() as i64])).collect()
 }
 
@@ -47,7 +50,13 @@ fn covering(windows: [Windows; 2]) -> [Resampling; 2] {
     windows.map(|windows| Resampling::Average { windows, count_padding: false })
 }
 
-pub(super) fn resample(cuda: &Cuda, array: &Array, axes: [Resampling; 2], transposed: bool, dims: Dims) -> Result<Array> {
+pub(super) fn resample(
+    cuda: &Cuda,
+    array: &Array,
+    axes: [Resampling; 2],
+    transposed: bool,
+    dims: Dims,
+) -> Result<Array> {
     by_terms(cuda, "resample", (array, None), (axes, transposed), dims)
 }
 
@@ -56,7 +65,13 @@ pub(super) fn max_pool(cuda: &Cuda, array: &Array, windows: [Windows; 2], dims: 
     Ok((by_terms(cuda, "max_pool", (array, Some(&winners)), (covering(windows), false), dims)?, winners))
 }
 
-pub(super) fn add_at_winners(cuda: &Cuda, array: &Array, winners: &Array, windows: [Windows; 2], dims: Dims) -> Result<Array> {
+pub(super) fn add_at_winners(
+    cuda: &Cuda,
+    array: &Array,
+    winners: &Array,
+    windows: [Windows; 2],
+    dims: Dims,
+) -> Result<Array> {
     by_terms(cuda, "add_at_winners", (array, Some(winners)), (covering(windows), true), dims)
 }
 

@@ -1,0 +1,33 @@
+//! What only a GPU can get wrong. `SHAPEGRAD_DEVICE` names it, and the tests must run one at a time, as they share
+//! its faults and its counters.
+
+#[macro_use]
+mod against_cpu;
+
+mod capture;
+mod faults;
+mod kernels;
+mod moving;
+mod training;
+
+use shapegrad::Device;
+use shapegrad_tests as _; // It chooses the device.
+
+fn gpu() -> Device {
+    let device = Device::default();
+    assert!(device != Device::CPU, "these tests need SHAPEGRAD_DEVICE to name a GPU");
+    device
+}
+
+/// Runs `body` with another default device.
+fn on<R>(device: Device, body: impl FnOnce() -> R) -> R {
+    struct Restore(Device);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            self.0.set_default();
+        }
+    }
+    let _restore = Restore(gpu());
+    device.set_default();
+    body()
+}
