@@ -48,7 +48,7 @@ fn load(ptx: &str) -> Outcome<sys::CUmodule> {
 fn find(module: sys::CUmodule, ptx: &str, symbol: &str) -> Outcome<Function> {
     // The entry starts `.entry name(.param .align 8 .b8 name_param_0[BYTES])`.
     let bytes =
-        ptx.split_once(&format!("{symbol}_param_0[")).and_then(|(_, rest)| rest.split_once(']')?.0.parse().ok());
+        ptx.split_once(&format!(" {symbol}_param_0[")).and_then(|(_, rest)| rest.split_once(']')?.0.parse().ok());
     let bytes = bytes.ok_or_else(|| format!("the PTX has no kernel {symbol}"))?;
     // SAFETY: the module is never unloaded.
     let handle = unsafe { result::module::get_function(module, c_string(symbol)) }.during("to find a kernel")?;
