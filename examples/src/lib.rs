@@ -1,10 +1,16 @@
-//! What the examples share: options, a progress bar and plots.
+//! What the examples share: two pretrained models, options, a progress bar and plots.
 
 pub mod gpt2;
+#[cfg(feature = "pretrained")]
+pub mod hub;
 mod options;
+#[cfg(feature = "pretrained")]
+pub mod picture;
 pub mod plot;
 mod progress;
 pub mod resnet;
+#[cfg(feature = "pretrained")]
+pub mod tokenizer;
 
 pub use options::Options;
 pub use progress::Progress;
