@@ -6,12 +6,12 @@ use shapegrad_examples::resnet::{NAME, ResNet18};
 use shapegrad_examples::{Options, picture, run};
 use std::io::{Write, stdout};
 
-const USAGE: &str = "resnet [--weights DIR] IMAGE";
+const USAGE: &str = "resnet [--weights DIR] [--device cpu|cuda] IMAGE";
 const CLASSES: &str = include_str!("data/imagenet_classes.txt");
 
 fn main() -> std::process::ExitCode {
     run(|| {
-        let options = Options::read(USAGE)?;
+        let options = Options::read(USAGE)?.use_device()?;
         let picture = picture::read(&options.path("IMAGE").ok_or(format!("name a PNG or JPEG file\nusage: {USAGE}"))?)?;
         let model: ResNet18 =
             ResNet18::load(&model_file(NAME, "model.safetensors", options.path("--weights").as_deref())?)?;

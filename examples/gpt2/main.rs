@@ -11,13 +11,13 @@ use shapegrad_examples::tokenizer::Tokenizer;
 use shapegrad_examples::{Options, run};
 
 const USAGE: &str = "\
-gpt2 [--weights DIR] --prompt TEXT [--tokens N] [--temperature T] [--top-k N] [--seed N]
+gpt2 [--weights DIR] --prompt TEXT [--tokens N] [--temperature T] [--top-k N] [--seed N] [--device cpu|cuda]
        gpt2 [--weights DIR] --finetune FILE [--out DIR] [--steps N] [--batch N] [--context N] [--rate R]
-            [--save-every N] [--seed N] [--prompt TEXT]";
+            [--save-every N] [--seed N] [--prompt TEXT] [--device cpu|cuda]";
 
 fn main() -> std::process::ExitCode {
     run(|| {
-        let options = Options::read(USAGE)?;
+        let options = Options::read(USAGE)?.use_device()?;
         let (prompt, text) = (options.optional::<String>("--prompt")?, options.path("--finetune"));
         if prompt.is_none() && text.is_none() {
             return Err(format!("give `--prompt` or `--finetune`\nusage: {USAGE}").into());

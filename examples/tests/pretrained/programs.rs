@@ -69,6 +69,7 @@ fn gpt2_names_each_mistake() {
         ("--prompt two words", "unexpected argument `words`"),
         ("--prompt a --tokens 1024", "the prompt's 1 tokens and 1024 more are past the model's 1024"),
         ("--prompt a --temperature -1", "`--temperature -1`"),
+        ("--prompt a --device abacus", "`--device abacus`"),
         ("--prompt a --weights .", ". holds no `tokenizer.json`"),
         ("--prompt a --weights short.txt", "short.txt is not a folder"),
         ("--finetune short.txt", "short.txt: training needs at least 2 tokens, and it has 1"),
