@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::source::{Source, fault};
 use super::{format, weights};
-use crate::device::Element;
+use crate::device::{Device, Element};
 use crate::graph::AnyTensor;
 use crate::nn::Module;
 use crate::shape::Shape;
@@ -101,21 +101,21 @@ impl<'a> TensorFile<'a> {
         Ok(self.entry(name)?.readable()?.name())
     }
 
-    /// Reads a tensor, checks its shape and converts it to `E`.
+    /// Reads a tensor onto the default device, checks its shape and converts it to `E`.
     ///
     /// A float is rounded to another float type, unless it would overflow. Any other conversion must be exact.
     pub fn get<S: Shape, E: Element>(&self, name: &str) -> Result<Tensor<S, E>> {
         let entry = self.entry(name)?;
         entry.readable()?;
-        let outline = AnyTensor::constant(crate::Device::default(), E::DTYPE, *entry.dims(), 0.0);
+        let outline = AnyTensor::constant(Device::CPU, E::DTYPE, *entry.dims(), 0.0);
         Tensor::<S, E>::try_from(outline).map_err(|error| entry.fault(error))?;
-        Ok(Tensor::from_raw(entry.read(E::DTYPE)?.into()))
+        Ok(Tensor::from_raw(entry.read(E::DTYPE)?.placed()?.into()))
     }
 
     /// Reads a tensor as it is. One of `i8`, `i16` or `u16` becomes `i32`, and one of `u64` becomes `i64`.
     pub fn get_any(&self, name: &str) -> Result<AnyTensor> {
         let entry = self.entry(name)?;
-        Ok(entry.read(entry.readable()?.dtype())?.into())
+        Ok(entry.read(entry.readable()?.dtype())?.placed()?.into())
     }
 
     /// Adds a tensor, in place of any of that name. With [`get`](Self::get), it adapts weights in any way, such as
@@ -164,10 +164,10 @@ impl<'a> TensorFile<'a> {
     }
 
     /// Gives each parameter and buffer of a model the values of the tensor of its name, converted as by
-    /// [`get`](Self::get). A tied parameter needs one of its names, and stays tied.
+    /// [`get`](Self::get). A tied parameter needs one of its names, and stays tied. Each stays on its device.
     ///
     /// One [`Error::Weights`](crate::Error::Weights) lists everything that is missing, unexpected or does not fit, and
-    /// the model is then unchanged. New values take the memory of the old, so a failure of the disk itself partway
+    /// the model is then unchanged. New values take the memory of the old, so a failure of the disk or of a GPU partway
     /// leaves a model that must be loaded again.
     pub fn load_into(&self, model: &mut impl Module) -> Result<()> {
         weights::Plan::new(self, model)?.apply(model)

@@ -6,6 +6,7 @@ mod against_cpu;
 
 mod capture;
 mod faults;
+mod files;
 mod kernels;
 mod moving;
 mod training;

@@ -3,7 +3,7 @@
 use super::Resumable;
 use super::section::{Draft, Section};
 use crate::data::{Examples, Loader, Place};
-use crate::device::Element;
+use crate::device::{Array, Element};
 use crate::io::host;
 use crate::io::weights::{Plan, targets};
 use crate::nn::visit::{self, PartMut, Path};
@@ -72,7 +72,7 @@ impl Part for Rng {
 
     fn save(&self, _: &dyn Module, draft: &mut Draft<'_>) -> Result<()> {
         let (seed, drawn) = self.position();
-        draft.tensor("seed", Tensor::new(seed).into());
+        draft.tensor("seed", Array::from_fn([seed.len()].into(), |i| seed[i])?.into());
         draft.note("drawn", drawn);
         Ok(())
     }
