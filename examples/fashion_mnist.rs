@@ -2,6 +2,7 @@
 
 use shapegrad::io::read_array;
 use shapegrad::prelude::*;
+use shapegrad_examples::classifiers::{Batch, Classifier, Cnn, Images, Mlp};
 use shapegrad_examples::{Options, Progress, Result, run};
 use std::path::Path;
 use std::time::Instant;
@@ -9,47 +10,7 @@ use std::time::Instant;
 const USAGE: &str = "fashion_mnist [--data DIR] [--epochs N] [--model mlp|cnn] [--seed N] [--device cpu|cuda]";
 const DEBIAN_FOLDER: &str = "/usr/share/datasets/fashion-mnist";
 
-dims!(Batch);
-type Images = Tensor<shape![Batch, 1, 28, 28]>;
 type Labels = Tensor<shape![Batch], u32>;
-type Logits = Tensor<shape![Batch, 10]>;
-
-#[differentiable]
-trait Classifier: Module + Differentiable {
-    fn logits(&self, x: &Images) -> Logits;
-}
-
-#[derive(Module)]
-struct Mlp {
-    first: Linear<784, 512>,
-    second: Linear<512, 256>,
-    output: Linear<256, 10>,
-}
-
-#[differentiable]
-impl Classifier for Mlp {
-    fn logits(&self, x: &Images) -> Logits {
-        let h = self.first.forward(&x.flatten::<1>()).relu();
-        self.output.forward(&self.second.forward(&h).relu())
-    }
-}
-
-#[derive(Module)]
-struct Cnn {
-    // Channels in and out, kernel, stride and padding.
-    first: Conv2d<1, 16, 3, 1, 1>,
-    second: Conv2d<16, 32, 3, 1, 1>,
-    output: Linear<1568, 10>,
-}
-
-#[differentiable]
-impl Classifier for Cnn {
-    fn logits(&self, x: &Images) -> Logits {
-        let h = self.first.forward(x).relu().max_pool2d::<2>();
-        let h = self.second.forward(&h).relu().max_pool2d::<2>();
-        self.output.forward(&h.flatten::<1>())
-    }
-}
 
 #[differentiable]
 fn loss<M: Classifier>(model: &M, x: &Images, y: &Labels) -> Scalar {

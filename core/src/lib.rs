@@ -39,6 +39,9 @@ pub mod data;
 
 pub mod io;
 
+#[cfg(feature = "onnx")]
+pub mod onnx;
+
 pub use adjoint::{Differentiable, Gradient, Inert};
 #[cfg(feature = "linalg")]
 pub use device::cpu::linalg::Triangle;

@@ -1,5 +1,6 @@
 //! What the examples share: two pretrained models, options, a progress bar and plots.
 
+pub mod classifiers;
 pub mod gpt2;
 #[cfg(feature = "pretrained")]
 pub mod hub;

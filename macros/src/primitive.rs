@@ -10,10 +10,15 @@ pub fn expand(method: TokenStream) -> Result<TokenStream> {
     let runtime = names::runtime(Span::call_site());
     let parameters = signature::take_parameters(&mut sig, None);
     let output = signature::output(&sig);
-    // A closure gives `?` something to return from.
+    // A closure gives `?` something to return from. It has no caller, so its ops are told of the method's.
     let is_fallible =
         matches!(&output, Type::Path(ty) if ty.path.segments.last().is_some_and(|last| last.ident == "Result"));
-    let calls = if is_fallible { quote!((|| -> crate::Result<_> #block)()) } else { block.to_token_stream() };
+    let name = sig.ident.to_string();
+    let calls = if is_fallible {
+        quote!(crate::graph::Origin::here(#name).enclose(|| -> crate::Result<_> #block))
+    } else {
+        block.to_token_stream()
+    };
 
     let blanks = parameters.iter().zip(&sig.inputs).map(|(parameter, input)| match input {
         _ if parameter.is_constant => quote!(#runtime::Inert),

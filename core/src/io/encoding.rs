@@ -76,7 +76,7 @@ impl Encoding {
 }
 
 /// Writes the elements of a contiguous array, little-endian.
-pub(super) fn encode(array: &Array, out: &mut dyn Write) -> io::Result<()> {
+pub(crate) fn encode(array: &Array, out: &mut dyn Write) -> io::Result<()> {
     let bytes: &[u8] = with_width!(array.dtype(), T => cast_slice::<T, _>(array.values()));
     if cfg!(target_endian = "little") {
         return out.write_all(bytes);

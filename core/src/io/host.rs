@@ -5,7 +5,7 @@ use crate::device::{Array, Device};
 use crate::graph::AnyTensor;
 
 /// A tensor's values, row-major and in host memory.
-pub(super) fn fetch(tensor: &AnyTensor) -> Result<Array> {
+pub(crate) fn fetch(tensor: &AnyTensor) -> Result<Array> {
     tensor.array().on(Device::CPU)?.contiguous()
 }
 

@@ -53,5 +53,7 @@ pub use self::safetensors::{save_weights, write_safetensors};
 pub use checkpoint::{Resumable, load_checkpoint, save_checkpoint};
 pub use file::{TensorFile, read_array};
 pub use weights::load_weights;
+#[cfg(feature = "onnx")]
+pub(crate) use {atomic::replace, encoding::encode, host::fetch, source::at};
 #[cfg(feature = "numpy")]
 pub use {npy::write_npy, npz::write_npz};

@@ -22,7 +22,7 @@ enum Bytes<'a> {
 }
 
 /// Attaches a path to the system's error.
-pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
+pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
     move |source| Error::Io { path: path.to_owned(), source }
 }
 

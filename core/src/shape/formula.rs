@@ -29,7 +29,7 @@ impl Formula {
     }
 
     /// Applies the outermost operator. `None` stands for overflow or a remainder.
-    pub(super) const fn combine(&self, a: usize, b: usize) -> Option<usize> {
+    pub(crate) const fn combine(&self, a: usize, b: usize) -> Option<usize> {
         match self {
             Self::Times(..) => a.checked_mul(b),
             Self::SumOf(..) => a.checked_add(b),
@@ -38,7 +38,7 @@ impl Formula {
         }
     }
 
-    pub(super) const fn operands(&self) -> Option<(&'static Self, &'static Self)> {
+    pub(crate) const fn operands(&self) -> Option<(&'static Self, &'static Self)> {
         match *self {
             Self::Times(a, b) | Self::SumOf(a, b) | Self::Per(a, b) => Some((a, b)),
             Self::Fixed(_) | Self::Named { .. } => None,
@@ -95,7 +95,7 @@ impl Formula {
     }
 
     /// Whether the sizes of the axes `known` settle this one.
-    pub(super) const fn follows_from(&self, known: &[Self]) -> bool {
+    pub(crate) const fn follows_from(&self, known: &[Self]) -> bool {
         let mut others = known;
         while let [other, rest @ ..] = others {
             if other.reveals(self) {
@@ -127,7 +127,7 @@ impl Formula {
         }
     }
 
-    pub(super) const fn has_name(&self) -> bool {
+    pub(crate) const fn has_name(&self) -> bool {
         match self.operands() {
             Some((a, b)) => a.has_name() || b.has_name(),
             None => matches!(self, Self::Named { .. }),
@@ -135,7 +135,7 @@ impl Formula {
     }
 
     /// Whether it involves [`Dyn`], of which two uses may differ in size.
-    pub(super) const fn is_anonymous(&self) -> bool {
+    pub(crate) const fn is_anonymous(&self) -> bool {
         self.mentions(&Dyn::FORMULA)
     }
 }

@@ -43,6 +43,8 @@ pub use broadcast::{Broadcast, Expand};
 pub use channels::{Images, ImagesOf, Signals, SignalsOf, Spatial};
 pub use dim::{Const, Dim, Dyn, One, Per, SumOf, Times};
 pub use error::ShapeError;
+#[cfg(feature = "onnx")]
+pub(crate) use formula::Formula;
 pub use groups::{Groups, InGroups};
 pub use index::{Aligned, Diagonal, IndexList};
 pub use join::{Chunk, Concat, ConcatAs};

@@ -164,6 +164,7 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     /// If the sizes do not fit `T`.
     #[primitive]
     pub fn try_fit<T: Shape>(&self) -> Result<Tensor<T, E>> {
+        trace::hand_out_sizes("try_fit", self.raw.dims());
         ensure_fits::<T>(self.raw.dims())?;
         Ok(rules::reshape(&self.raw, *self.raw.dims()).named("fit"))
     }
