@@ -1,5 +1,6 @@
 //! Training the model further on a text file, in a run that can be stopped and taken up again.
 
+use crate::{CONFIG, TOKENIZER, WEIGHTS};
 use shapegrad::data::Loader;
 use shapegrad::io::{load_checkpoint, save_checkpoint, save_weights};
 use shapegrad::optim::clip_grad_norm;
@@ -12,7 +13,6 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 const CHECKPOINT: &str = "checkpoint.safetensors";
-const WEIGHTS: &str = "model.safetensors";
 const WARMUP_STEPS: u64 = 10;
 const MOST_GRADIENT_NORM: f64 = 1.0;
 
@@ -42,8 +42,9 @@ impl Finetuning {
             return Err(format!("`--rate {rate}`: it must be a finite number above 0").into());
         }
         let folder = options.path("--out").unwrap_or_else(|| "finetuned".into());
-        if folder.join(WEIGHTS).exists() && !folder.join(CHECKPOINT).exists() {
-            return Err(format!("{} holds another model; give `--out` a new folder", folder.display()).into());
+        let holds = |name| folder.join(name).exists();
+        if !holds(CHECKPOINT) && [WEIGHTS, TOKENIZER, CONFIG].into_iter().any(holds) {
+            return Err(format!("{} holds another model's files; give `--out` a new folder", folder.display()).into());
         }
         let tokens = read_tokens(file, tokenizer).map_err(|error| format!("{}: {error}", file.display()))?;
         let context = context.min(tokens.len() - 1);
@@ -62,7 +63,8 @@ impl Finetuning {
     /// Trains, and leaves a folder for `--weights`: the new weights, beside copies of the model's other files.
     pub fn run(mut self, model: &mut Gpt2, other_files: impl Iterator<Item = PathBuf>) -> Result<()> {
         let folder = self.folder.clone();
-        copy_into(&folder, other_files).map_err(|error| format!("cannot write to {}: {error}", folder.display()))?;
+        let unwritable = |error| format!("cannot write to {}: {error}", folder.display());
+        fs::create_dir_all(&folder).map_err(unwritable)?;
         let is_shift_or_scale = |name: &str| name.ends_with(".bias") || name.contains(".ln_");
         let mut adamw = AdamW::new(self.rate)
             .group(is_shift_or_scale, AdamW::new(self.rate).weight_decay(0.0))
@@ -75,7 +77,7 @@ impl Finetuning {
         while adamw.steps() < self.steps {
             let Some((tokens, next)) = self.loader.next() else { continue };
             let (value, mut grads) = loss::value_and_grad(model, &tokens, &next);
-            if !clip_grad_norm(model, &mut grads, MOST_GRADIENT_NORM).is_finite() {
+            if !clip_grad_norm(model, &mut grads, MOST_GRADIENT_NORM).item().is_finite() {
                 return Err("the gradient is not finite; start a new `--out` with a lower `--rate`".into());
             }
             adamw.step(model, &grads);
@@ -88,6 +90,7 @@ impl Finetuning {
         model.eval();
         if adamw.steps() > 0 {
             save_weights(folder.join(WEIGHTS), model)?;
+            copy_into(&folder, other_files).map_err(unwritable)?;
             eprintln!("saved {0}; run it with `--weights {0}`", folder.display());
         }
         Ok(())
@@ -131,7 +134,6 @@ fn passages(tokens: &[u32], context: usize) -> Result<Passages> {
 }
 
 fn copy_into(folder: &Path, files: impl Iterator<Item = PathBuf>) -> std::io::Result<()> {
-    fs::create_dir_all(folder)?;
     for file in files {
         // `fs::copy` would empty a file that is copied onto itself, as happens if `--out` is also `--weights`.
         fs::write(folder.join(file.file_name().unwrap_or_default()), fs::read(&file)?)?;

@@ -15,6 +15,11 @@ gpt2 [--weights DIR] --prompt TEXT [--tokens N] [--temperature T] [--top-k N] [-
        gpt2 [--weights DIR] --finetune FILE [--out DIR] [--steps N] [--batch N] [--context N] [--rate R]
             [--save-every N] [--seed N] [--prompt TEXT] [--device cpu|cuda]";
 
+const WEIGHTS: &str = "model.safetensors";
+const TOKENIZER: &str = "tokenizer.json";
+/// Only Transformers reads this, so a folder may lack it.
+const CONFIG: &str = "config.json";
+
 fn main() -> std::process::ExitCode {
     run(|| {
         let options = Options::read(USAGE)?.use_device()?;
@@ -23,15 +28,15 @@ fn main() -> std::process::ExitCode {
             return Err(format!("give `--prompt` or `--finetune`\nusage: {USAGE}").into());
         }
         let file = |name| model_file(NAME, name, options.path("--weights").as_deref());
-        let tokenizer_file = file("tokenizer.json")?;
+        let tokenizer_file = file(TOKENIZER)?;
         let tokenizer = Tokenizer::load(&tokenizer_file)?;
         // Mistakes are found before the large download and the long training.
         let generation = prompt.map(|prompt| Generation::new(prompt, &tokenizer, &options)).transpose()?;
         let finetuning = text.map(|text| Finetuning::new(&text, &tokenizer, &options)).transpose()?;
 
-        let mut model = Gpt2::load(&file("model.safetensors")?)?;
+        let mut model = Gpt2::load(&file(WEIGHTS)?)?;
         if let Some(finetuning) = finetuning {
-            finetuning.run(&mut model, [Some(tokenizer_file), file("config.json").ok()].into_iter().flatten())?;
+            finetuning.run(&mut model, [Some(tokenizer_file), file(CONFIG).ok()].into_iter().flatten())?;
         }
         generation.map_or(Ok(()), |generation| generation.run(&model, &tokenizer))
     })

@@ -79,9 +79,11 @@ fn gpt2_names_each_mistake() {
     ] {
         assert_refused(program("gpt2", options).current_dir(&scratch.0), cause);
     }
-    let pretrained = file("model.safetensors");
-    let mut overwrite = program("gpt2", "--finetune short.txt --out");
-    assert_refused(overwrite.arg(pretrained.parent().unwrap()), "holds another model");
+    scratch.file("config.json", "{}");
+    assert_refused(
+        program("gpt2", "--finetune short.txt --out .").current_dir(&scratch.0),
+        "holds another model's files",
+    );
 }
 
 #[test]
