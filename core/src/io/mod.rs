@@ -1,7 +1,7 @@
 //! Files: weights, arrays, tables and checkpoints.
 //!
-//! [`TensorFile`] reads every format of tensors. Each function that writes replaces its file in one step, so a failure or a kill
-//! leaves the old file whole.
+//! [`TensorFile`] reads every format of tensors. Each function that writes replaces its file in one step, so a
+//! failure or a kill leaves the old file whole.
 //!
 //! ```
 //! use shapegrad::{io, prelude::*};

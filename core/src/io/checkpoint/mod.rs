@@ -21,7 +21,7 @@ pub(super) use seal::verify;
 /// [`Tensor`](crate::Tensor), or a `u64`, `usize`, `f32` or `f64` of your own.
 #[diagnostic::on_unimplemented(
     message = "a checkpoint cannot hold `{Self}`",
-    note = "it holds optimisers, averages, generators, loaders, tensors and numbers; the model is an argument of its own"
+    note = "it holds optimisers, averages, generators, loaders, tensors and numbers; the model is given apart"
 )]
 pub trait Resumable: Part {}
 

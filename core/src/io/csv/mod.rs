@@ -130,7 +130,7 @@ impl Csv {
             .map_err(|error| fault(&self.path, error))
     }
 
-    /// Hands each number to `keep`, which refuses one with the name of its type. Returns the counts of rows and columns.
+    /// Hands each number to `keep`, which refuses one with the name of its type. Returns the shape that they fill.
     fn scan(
         &self,
         names: &[&str],
