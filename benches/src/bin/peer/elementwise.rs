@@ -1,10 +1,11 @@
 //! The value and gradient of a chain of pointwise ops.
 
 use crate::data::{fill, summary};
-use crate::timing::Workload;
+use crate::setup::{Batch, Setup};
+use crate::timing::{Loss, Workload};
 use shapegrad::prelude::*;
 
-type Values = Tensor<shape![{ 1 << 20 }]>;
+type Values = Tensor<shape![Batch]>;
 
 #[differentiable(pointwise)]
 fn chain(x: f32) -> f32 {
@@ -21,23 +22,23 @@ fn op_by_op(x: &Values) -> Scalar {
     (((x * x * -0.5).exp() * x.tanh() + x).sigmoid() * x).sum()
 }
 
-fn workload(value_and_grad: fn(&Values) -> (Scalar, Values)) -> Workload {
-    let x = fill(1, 2.0, 0.0);
+fn workload(setup: &Setup, value_and_grad: fn(&Values) -> (Scalar, Values)) -> Workload {
+    let x = fill(setup, setup.batch(1 << 20), 1, 2.0, 0.0);
     Workload::stateless(move |probe| {
         let (loss, gradient) = value_and_grad(&x);
         if let Some(probe) = probe {
             probe.extend(summary(&gradient));
         }
-        loss.item().into()
+        Loss::Tensor(loss)
     })
 }
 
 /// As one scalar function, mapped over the tensor.
-pub fn fused() -> Workload {
-    workload(mapped::value_and_grad)
+pub fn fused(setup: &Setup) -> Workload {
+    workload(setup, mapped::value_and_grad)
 }
 
 /// As eight tensor ops.
-pub fn unfused() -> Workload {
-    workload(op_by_op::value_and_grad)
+pub fn unfused(setup: &Setup) -> Workload {
+    workload(setup, op_by_op::value_and_grad)
 }

@@ -1,7 +1,8 @@
 //! `matmul_MxKxN`: one product. With `_tn` the left operand is stored transposed, and with `_nt` the right.
 
 use crate::data;
-use crate::timing::Workload;
+use crate::setup::Setup;
+use crate::timing::{Loss, Workload};
 use shapegrad::prelude::*;
 
 dims!(M, K, N);
@@ -9,7 +10,7 @@ dims!(M, K, N);
 /// A stream has this many elements, and no matrix may have more.
 const LIMIT: usize = 1 << 24;
 
-pub fn named(name: &str) -> Option<Workload> {
+pub fn named(setup: &Setup, name: &str) -> Option<Workload> {
     let name = name.strip_prefix("matmul_")?;
     let (sizes, layout) = name.split_once('_').unwrap_or((name, "nn"));
     let sizes: Vec<usize> = sizes.split('x').map(|size| size.parse().ok()).collect::<Option<_>>()?;
@@ -19,19 +20,19 @@ pub fn named(name: &str) -> Option<Workload> {
     }
     let (m, k, n) = (M(m), K(k), N(n));
     let (left, right) = match layout {
-        "nn" => (matrix(1, m, k), matrix(2, k, n)),
-        "tn" => (matrix(1, k, m).t(), matrix(2, k, n)),
-        "nt" => (matrix(1, m, k), matrix(2, n, k).t()),
+        "nn" => (matrix(setup, 1, m, k), matrix(setup, 2, k, n)),
+        "tn" => (matrix(setup, 1, k, m).t(), matrix(setup, 2, k, n)),
+        "nt" => (matrix(setup, 1, m, k), matrix(setup, 2, n, k).t()),
         _ => return None,
     };
     Some(Workload::stateless(move |probe| {
         let product = std::hint::black_box(left.matmul(&right));
         probe.into_iter().for_each(|probe| probe.extend(data::summary(&product)));
-        0.0
+        Loss::Number(0.0)
     }))
 }
 
-fn matrix<R: Dim, C: Dim>(stream: u32, rows: R, columns: C) -> Tensor<shape![R, C]> {
+fn matrix<R: Dim, C: Dim>(setup: &Setup, stream: u32, rows: R, columns: C) -> Tensor<shape![R, C]> {
     let values = data::values(stream, rows.size() * columns.size(), 1.0, 0.0);
-    Tensor::from_vec_with((rows, columns), values).expect("the values fill the shape")
+    setup.place(Tensor::from_vec_with((rows, columns), values).expect("the values fill the shape"))
 }

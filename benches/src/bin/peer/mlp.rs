@@ -1,6 +1,7 @@
 //! `tiny_mlp`, where overhead is all, and `mlp`, where matrix products are.
 
 use crate::data;
+use crate::setup::{Batch, Setup};
 use crate::timing::Workload;
 use shapegrad::prelude::*;
 
@@ -12,15 +13,16 @@ struct Tiny {
 }
 
 #[differentiable]
-fn tiny_loss(model: &Tiny, x: &Tensor<shape![16, 8]>, y: &Tensor<shape![16, 1]>) -> Scalar {
+fn tiny_loss(model: &Tiny, x: &Tensor<shape![Batch, 8]>, y: &Tensor<shape![Batch, 1]>) -> Scalar {
     let h = model.first.forward(x).tanh();
     let h = model.second.forward(&h).tanh();
     model.output.forward(&h).mse(y)
 }
 
-pub fn tiny() -> Workload {
-    let (x, y) = (data::input(), data::target());
-    Workload::training(data::model(), move |model: &Tiny| tiny_loss::value_and_grad(model, &x, &y))
+pub fn tiny(setup: &Setup) -> Workload {
+    let batch = setup.batch(16);
+    let (x, y) = (data::input(setup, batch), data::target(setup, batch));
+    Workload::training(setup, move |model: &Tiny| tiny_loss::value_and_grad(model, &x, &y))
 }
 
 #[derive(Module)]
@@ -31,13 +33,14 @@ struct Large {
 }
 
 #[differentiable]
-fn large_loss(model: &Large, x: &Tensor<shape![128, 784]>, y: &Tensor<shape![128], u32>) -> Scalar {
+fn large_loss(model: &Large, x: &Tensor<shape![Batch, 784]>, y: &Tensor<shape![Batch], u32>) -> Scalar {
     let h = model.first.forward(x).relu();
     let h = model.second.forward(&h).relu();
     model.output.forward(&h).cross_entropy(y)
 }
 
-pub fn large() -> Workload {
-    let (x, y) = (data::input(), data::labels());
-    Workload::training(data::model(), move |model: &Large| large_loss::value_and_grad(model, &x, &y))
+pub fn large(setup: &Setup) -> Workload {
+    let batch = setup.batch(128);
+    let (x, y) = (data::input(setup, batch), data::labels(setup, batch));
+    Workload::training(setup, move |model: &Large| large_loss::value_and_grad(model, &x, &y))
 }

@@ -1,7 +1,7 @@
 //! The gradient of a small differential equation, on plain floats.
 
 use crate::data::uniform;
-use crate::timing::Workload;
+use crate::timing::{Loss, Workload};
 use shapegrad::prelude::*;
 
 const STEPS: usize = 1000;
@@ -30,6 +30,6 @@ pub fn ode() -> Workload {
             probe.extend(gradient);
         }
         std::hint::black_box(gradient);
-        loss
+        Loss::Number(loss)
     })
 }

@@ -1,10 +1,11 @@
 //! `transformer`: one pre-norm causal block.
 
 use crate::data;
+use crate::setup::{Batch, Setup};
 use crate::timing::Workload;
 use shapegrad::prelude::*;
 
-type Tokens = Tensor<shape![8, 128, 256]>;
+type Tokens = Tensor<shape![Batch, 128, 256]>;
 
 #[derive(Module)]
 struct Block {
@@ -19,8 +20,8 @@ struct Block {
 }
 
 #[differentiable]
-fn heads(x: &Tokens) -> Tensor<shape![8, 4, 128, 64]> {
-    x.reshape::<shape![8, 128, 4, 64]>().transpose::<1, 2>()
+fn heads(x: &Tokens) -> Tensor<shape![Batch, 4, 128, 64]> {
+    x.reshape::<shape![Batch, 128, 4, 64]>().transpose::<1, 2>()
 }
 
 #[differentiable]
@@ -33,7 +34,8 @@ fn loss(block: &Block, x: &Tokens, y: &Tokens) -> Scalar {
     (x + block.down.forward(&h)).mse(y)
 }
 
-pub fn block() -> Workload {
-    let (x, y) = (data::input(), data::target());
-    Workload::training(data::model(), move |block: &Block| loss::value_and_grad(block, &x, &y))
+pub fn block(setup: &Setup) -> Workload {
+    let batch = setup.batch(8);
+    let (x, y) = (data::input(setup, batch), data::target(setup, batch));
+    Workload::training(setup, move |block: &Block| loss::value_and_grad(block, &x, &y))
 }
