@@ -69,7 +69,8 @@ struct Matrix {
 Matrix matrix(const char* name, const void* data, cudaDataType type, bool transposed, size_t rows, size_t columns,
               int leading, long long stride) {
     if (transposed) std::swap(rows, columns);
-    return {name, reinterpret_cast<uintptr_t>(data), type, rows, columns, size_t(std::max(leading, 0)), stride, transposed};
+    return {name,    reinterpret_cast<uintptr_t>(data), type,   rows,
+            columns, size_t(std::max(leading, 0)),      stride, transposed};
 }
 
 // Sums in T, the compute type. C is not read when beta is 0.
@@ -158,13 +159,15 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
                                           int ldc, long long stride_c, int batches, cublasComputeType_t compute, int) {
     WITH_HANDLE();
     if (m < 0 || n < 0 || k < 0 || batches < 0) return reject(CUBLAS_STATUS_INVALID_VALUE, "a size is negative");
-    if (!supports(type_a, type_b, type_c, compute)) return reject(CUBLAS_STATUS_NOT_SUPPORTED, "the types do not combine");
+    if (!supports(type_a, type_b, type_c, compute))
+        return reject(CUBLAS_STATUS_NOT_SUPPORTED, "the types do not combine");
     const Matrix a = matrix("cuBLAS's A", a_data, type_a, op_a != CUBLAS_OP_N, m, k, lda, stride_a);
     const Matrix b = matrix("cuBLAS's B", b_data, type_b, op_b != CUBLAS_OP_N, k, n, ldb, stride_b);
     const Matrix c = matrix("cuBLAS's C", c_data, type_c, false, m, n, ldc, stride_c);
     for (const Matrix& matrix : {a, b, c}) {
         if (matrix.leading < std::max<size_t>(1, matrix.rows))
-            return reject(CUBLAS_STATUS_INVALID_VALUE, "the leading dimension of " + std::string(matrix.name) + " is too small");
+            return reject(CUBLAS_STATUS_INVALID_VALUE,
+                          "the leading dimension of " + std::string(matrix.name) + " is too small");
         if (matrix.address % matrix.element_bytes()) fail("%s is misaligned", matrix.name);
     }
     count("cublas_calls");
@@ -183,7 +186,8 @@ cublasStatus_t cublasGemmStridedBatchedEx(cublasHandle_t handle, cublasOperation
     };
     const Work work = [=, alpha = scalar(alpha), beta = scalar(beta), state = *handle] {
         const int device = state.context->device;
-        if (state.workspace_bytes) note_write("cuBLAS's workspace", state.workspace + state.workspace_bytes - 1, 1, device);
+        if (state.workspace_bytes)
+            note_write("cuBLAS's workspace", state.workspace + state.workspace_bytes - 1, 1, device);
         for (int batch = 0; batch < batches; ++batch) {
             if (is_double(compute)) multiply<double>(alpha, a, b, beta, c, batch, device, tf32);
             else multiply<float>(alpha, a, b, beta, c, batch, device, tf32);

@@ -64,8 +64,9 @@ impl Report {
     }
 }
 
+/// The folder is asked for at run time, so that a copy of this program can run on another machine.
 fn stored_set() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("reference")
+    std::env::var_os("CARGO_MANIFEST_DIR").map_or(env!("CARGO_MANIFEST_DIR").into(), PathBuf::from).join("reference")
 }
 
 /// Cargo runs a test in its package's folder, but the user means a path from the workspace's.

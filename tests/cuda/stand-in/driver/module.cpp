@@ -51,7 +51,8 @@ CUfunc_st describe(const CUmod_st& module, const std::string& name, const char* 
     const auto* kernel = static_cast<const Kernel*>(dlsym(module.library, ("stand_in_kernel_" + name).c_str()));
     const size_t bytes = std::atol(after(heading, "_param_0["));
     if (bytes != kernel->parameter_bytes)
-        fail("the parameter of %s has %zu bytes in the PTX and %lu in the source", name.c_str(), bytes, kernel->parameter_bytes);
+        fail("the parameter of %s has %zu bytes in the PTX and %lu in the source", name.c_str(), bytes,
+             kernel->parameter_bytes);
     if (bytes > MAX_PARAMETER_BYTES) fail("the parameter of %s has %zu bytes, past the limit", name.c_str(), bytes);
     const unsigned bound = std::atoi(after(heading, ".maxntid "));
     return {name, kernel, module.context, bound ? bound : MAX_THREADS};
@@ -66,7 +67,8 @@ const void* packed_parameter(const CUfunc_st& function, void** extra) {
         if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) bytes = *static_cast<size_t*>(extra[1]);
     }
     if (bytes != function.kernel->parameter_bytes)
-        fail("%s takes a parameter of %lu bytes, but gets %zu", function.name.c_str(), function.kernel->parameter_bytes, bytes);
+        fail("%s takes a parameter of %lu bytes, but gets %zu", function.name.c_str(), function.kernel->parameter_bytes,
+             bytes);
     return buffer;
 }
 
@@ -110,7 +112,8 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     const std::string& name = function->name;
     REQUIRE(function->context == stream->context, INVALID_HANDLE, name + " was loaded in another context");
     REQUIRE(grid_x && grid_y && grid_z, INVALID_VALUE, "the grid of " + name + " is empty");
-    REQUIRE(grid_x <= INT32_MAX && grid_y <= 65535 && grid_z <= 65535, INVALID_VALUE, "the grid of " + name + " is too large");
+    REQUIRE(grid_x <= INT32_MAX && grid_y <= 65535 && grid_z <= 65535, INVALID_VALUE,
+            "the grid of " + name + " is too large");
     const double threads = double(block_x) * block_y * block_z;
     REQUIRE(threads >= 1 && threads <= function->max_threads && block_z <= 64, INVALID_VALUE,
             "the block of " + name + " is empty or too large");

@@ -18,7 +18,8 @@ CUresult take_turn(CUstream stream, const char* call) {
         if (other == stream || other->context != stream->context || !other->blocking || !stream->blocking) continue;
         if (stream != legacy && other != legacy) continue;
         if (other->capture) return break_capture(other, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT, call);
-        if (!other->queue.empty()) stream->queue.push_back([other, end = other->submitted()] { run_until(other, end); });
+        if (!other->queue.empty())
+            stream->queue.push_back([other, end = other->submitted()] { run_until(other, end); });
     }
     return CUDA_SUCCESS;
 }
@@ -72,7 +73,8 @@ CUresult stand_in::require_no_strict_capture(const char* call) {
     if (thread_mode == CU_STREAM_CAPTURE_MODE_RELAXED) return CUDA_SUCCESS;
     for (CUstream stream : streams) {
         if (!stream->capture || stream->capture->mode == CU_STREAM_CAPTURE_MODE_RELAXED) continue;
-        const bool global = stream->capture->mode == CU_STREAM_CAPTURE_MODE_GLOBAL && thread_mode == stream->capture->mode;
+        const bool global =
+            stream->capture->mode == CU_STREAM_CAPTURE_MODE_GLOBAL && thread_mode == stream->capture->mode;
         if (global || stream->capture->thread == std::this_thread::get_id())
             return break_capture(stream, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, call);
     }

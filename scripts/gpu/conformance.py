@@ -1,0 +1,56 @@
+"""The conformance suite on the GPU, alone and under compute-sanitizer."""
+
+import asyncio
+import itertools
+import re
+import time
+from pathlib import Path
+
+import libraries
+from process import Failure, Process
+from report import Report
+
+SUITES = ["reference", "ops", "devices"]
+# The other tools are slower, and the reference cases alone reach every kernel that uses shared memory.
+SANITIZED = {"memcheck": SUITES, "racecheck": SUITES[:1], "initcheck": SUITES[:1], "synccheck": SUITES[:1]}
+
+
+async def run_suite(name: str, process: Process, report: Report, deadline: float, proof: str = "") -> None:
+    """A run counts only if tests passed and its output matches `proof`."""
+    start = time.monotonic()
+    try:
+        log = await process.finish(deadline)
+        passed = re.search(r"test result: ok\. ([1-9]\d*) passed", log)
+        if not passed or not re.search(proof, log):
+            raise Failure(f"no summary of a clean run: {process.last_words()}")
+        report.check(name, True, f"{passed[1]} tests in {time.monotonic() - start:.0f} s")
+    except Failure as failure:
+        report.check(name, False, str(failure))
+    report.logs[name] = process.log()
+
+
+async def run(bundle: Path, scratch: Path, sanitizer: str, report: Report, deadline: float) -> None:
+    def suite(name: str, prefix: list[str], environment: dict[str, str]) -> Process:
+        """One test runs at a time, since a device has one record of faults."""
+        environment = {"SHAPEGRAD_DEVICE": "cuda", "CARGO_MANIFEST_DIR": str(bundle), **environment}
+        # The ignored tests are huge, which only a sanitizer minds.
+        selection = [] if prefix else ["--include-ignored"]
+        return Process([*prefix, str(scratch / "bin" / name), "--test-threads=1", *selection], environment)
+
+    # The plain runs go first and get half the time at most, so that neither kind can starve the other.
+    halfway = (time.monotonic() + deadline) / 2
+    setups = {"conformance": {}, "conformance without cuBLAS and NVRTC": libraries.hiding(libraries.OPTIONAL, scratch)}
+    async with asyncio.TaskGroup() as tasks:
+        for (setup, environment), name in itertools.product(setups.items(), SUITES):
+            tasks.create_task(run_suite(f"{setup}: {name}", suite(name, [], environment), report, halfway))
+
+    # Tests provoke errors such as running out of memory on purpose. Our own matrix product is the one to examine.
+    options = ["--error-exitcode=99", "--report-api-errors=no", "--print-limit=20"]
+    environment = {"SHAPEGRAD_CUDA_NO_CACHE": "1"} | libraries.hiding(["libcublas.so"], scratch)
+    async with asyncio.TaskGroup() as tasks:
+        for tool, names in SANITIZED.items():
+            for name in names:
+                process = suite(name, [sanitizer, f"--tool={tool}", *options], environment)
+                tasks.create_task(
+                    run_suite(f"{tool}: {name}", process, report, deadline, "SUMMARY: 0 (errors|hazards)")
+                )
