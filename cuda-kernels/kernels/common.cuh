@@ -22,9 +22,10 @@ typedef double f64;
 #endif
 #define DEVICE __device__ __forceinline__
 
-// The entry point `name`, which calls `body` with its struct. A block has at most `threads`.
+// The entry point `name`, which calls `body` with its struct. A block has at most `threads`. Asking for no more than
+// one block to a multiprocessor keeps the compiler from spilling registers to fit two.
 #define KERNEL(name, threads, body, ...) \
-    extern "C" __global__ void __launch_bounds__(threads) name(PARAMETERS __VA_ARGS__ p) { body(p); }
+    extern "C" __global__ void __launch_bounds__(threads, 1) name(PARAMETERS __VA_ARGS__ p) { body(p); }
 
 #define FLOAT_KERNELS(name, threads, Parameters) \
     KERNEL(name##_f32, threads, name<f32>, Parameters<f32>) KERNEL(name##_f64, threads, name<f64>, Parameters<f64>)

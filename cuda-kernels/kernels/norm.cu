@@ -12,12 +12,13 @@ struct Moments {
 
 template <class T, class At>
 DEVICE Moments<T> measure(Team team, u64 len, bool centred, At at) {
+    const T count = T(len > 0 ? len : 1);
     Moments<T> m = {0, 0, 0};
     if (centred) {
-        m.rough_mean = team.fold<Sum>(len, at) / T(len);
-        m.rest_of_mean = team.fold<Sum>(len, [&](u64 i) { return at(i) - m.rough_mean; }) / T(len);
+        m.rough_mean = team.fold<Sum>(len, at) / count;
+        m.rest_of_mean = team.fold<Sum>(len, [&](u64 i) { return at(i) - m.rough_mean; }) / count;
     }
-    m.variance = team.fold<Sum>(len, [&](u64 i) { return m.centre(at(i)) * m.centre(at(i)); }) / T(len);
+    m.variance = team.fold<Sum>(len, [&](u64 i) { return m.centre(at(i)) * m.centre(at(i)); }) / count;
     return m;
 }
 

@@ -30,10 +30,8 @@ DEVICE void fold_rows(const Reduce<T>& p) {
             return total;
         };
         const u64 packs = p.is_packed ? len / Pack<T>::LANES : 0, packed = packs * Pack<T>::LANES;
-        T total = Op<T>::identity();
-        team.each(packs, [&](u64 i) { total = Op<T>::of(total, of_pack(i)); });
-        team.each(len - packed, [&](u64 i) { total = Op<T>::of(total, x[packed + i]); });
-        total = team.share<Op>(total);
+        const T rest = team.fold_own<Op>(len - packed, [&](u64 i) { return x[packed + i]; });
+        const T total = team.share<Op>(Op<T>::of(team.fold_own<Op>(packs, of_pack), rest));
         if (team.leads()) p.out[team.row] = total;
     });
 }
@@ -48,9 +46,8 @@ DEVICE void fold_columns(const Reduce<T>& p) {
         u64 row = task;
         const u64 column = peel(row, tiles) * abreast + threadIdx.x % abreast, result = row;
         const u64 start = peel(row, p.spans) * p.span, len = column < p.inner ? lesser(p.span, p.len - start) : 0;
-        T total = Op<T>::identity();
-#pragma unroll 8
-        for (u64 i = level; i < len; i += depth) total = Op<T>::of(total, p.x[(row * p.len + start + i) * p.inner + column]);
+        const auto term = [&](u64 i) { return p.x[(row * p.len + start + i) * p.inner + column]; };
+        T total = fold_terms<Op<T>, 8>(Op<T>::identity(), level, depth, len, term);
         if (depth > 1) {
             __syncthreads();
             totals[threadIdx.x] = total;

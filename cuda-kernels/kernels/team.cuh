@@ -29,6 +29,22 @@ struct Smallest {
     static DEVICE T of(T a, T b) { return b < a || b != b ? b : a; }
 };
 
+// Combines the terms `first`, `first + step`, .. below `end` into `total`. It asks for several at once, as one load at
+// a time would leave the memory bus mostly idle.
+template <class Op, int AT_ONCE, class T, class Term>
+DEVICE T fold_terms(T total, u64 first, u64 step, u64 end, Term term) {
+    for (; first + (AT_ONCE - 1) * step < end; first += AT_ONCE * step) {
+        T terms[AT_ONCE];
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; ++i) terms[i] = term(first + i * step);
+#pragma unroll
+        for (int i = 0; i < AT_ONCE; ++i) total = Op::of(total, terms[i]);
+    }
+#pragma unroll 1
+    for (; first < end; first += step) total = Op::of(total, term(first));
+    return total;
+}
+
 // The rows of a launch. `size` is a power of two: at most 32, or the size of the block.
 struct Teams {
     u64 rows, size;
@@ -59,15 +75,20 @@ struct Team {
 
     template <class Visit>
     DEVICE void each(u64 len, Visit visit) const {
-#pragma unroll 4
+#pragma unroll 1
         for (u64 i = has_row ? rank : len; i < len; i += size) visit(i);
+    }
+
+    // This member's part of a fold.
+    template <template <class> class Op, class Term>
+    DEVICE auto fold_own(u64 len, Term term) const {
+        using Combine = Op<decltype(term(0))>;
+        return fold_terms<Combine, 4>(Combine::identity(), rank, size, has_row ? len : 0, term);
     }
 
     template <template <class> class Op, class Term>
     DEVICE auto fold(u64 len, Term term) const {
-        auto total = Op<decltype(term(0))>::identity();
-        each(len, [&](u64 i) { total = Op<decltype(term(0))>::of(total, term(i)); });
-        return share<Op>(total);
+        return share<Op>(fold_own<Op>(len, term));
     }
 };
 

@@ -19,10 +19,40 @@ fn choose_device() {
     }
 }
 
+/// Makes this the default device until the result is dropped. On a GPU, tests run one at a time.
+#[must_use]
+pub fn default_device(device: Device) -> impl Drop {
+    struct Restore(Device);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            self.0.set_default();
+        }
+    }
+    let restore = Restore(Device::default());
+    device.set_default();
+    restore
+}
+
+thread_local! {
+    /// The file and the line of the last fault.
+    static LAST: Cell<Option<(String, u32)>> = const { Cell::new(None) };
+}
+
+/// Panics as the CPU would have, if a GPU has a fault to report: `cuda:0: op at file:line:column: cause`.
+fn raise_late_fault() {
+    let Err(error) = Device::default().synchronize() else { return };
+    let text = error.to_string();
+    let [_, origin, cause] = text.splitn(3, ": ").collect::<Vec<_>>()[..] else { panic!("{text}") };
+    let (op, place) = origin.split_once(" at ").unwrap();
+    let [_, line, file] = place.rsplitn(3, ':').collect::<Vec<_>>()[..] else { panic!("{text}") };
+    LAST.set(Some((file.to_owned(), line.parse().unwrap())));
+    std::panic::resume_unwind(Box::new(format!("{op}: {cause}")));
+}
+
 /// The message that `body` panics with, or that a GPU then reports.
 #[track_caller]
 pub fn panic_message<R>(body: impl FnOnce() -> R) -> String {
-    let body = || (body(), Device::default().synchronize().unwrap_or_else(|error| panic!("{error}")));
+    let body = || (body(), raise_late_fault());
     let Err(payload) = catch_unwind(AssertUnwindSafe(body)) else { panic!("expected a panic") };
     payload.downcast_ref::<String>().cloned().or(payload.downcast_ref::<&str>().map(|&text| text.to_owned())).unwrap()
 }
@@ -46,9 +76,6 @@ pub fn assert_near<S: Shape, E: Element>(found: &Tensor<S, E>, expected: &[f64])
 /// The file and the line that `body`'s panic is reported at.
 #[track_caller]
 pub fn panic_line<R>(body: impl FnOnce() -> R) -> (String, u32) {
-    thread_local! {
-        static LAST: Cell<Option<(String, u32)>> = const { Cell::new(None) };
-    }
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous = std::panic::take_hook();
@@ -66,6 +93,8 @@ pub fn panic_line<R>(body: impl FnOnce() -> R) -> (String, u32) {
 mod manual {
     #[doc = include_str!("../../README.md")]
     struct Readme;
+    #[doc = include_str!("../../docs/devices.md")]
+    struct Devices;
     #[doc = include_str!("../../docs/gradients.md")]
     struct Gradients;
     #[doc = include_str!("../../docs/macro.md")]

@@ -133,7 +133,7 @@ impl fmt::Debug for AnyTensor {
         let text = elements(&self.read("printing"), PREFIX, ",", LINE_WIDTH - ")".len(), formatter.precision());
         let hides_sizes = self.numel() > MOST_IN_FULL || (self.numel() == 0 && self.rank() > 1);
         let sizes = hides_sizes.then(|| format!("shape={:?}", self.dims()));
-        let device = (!self.device().is_cpu()).then(|| format!("device={}", self.device()));
+        let device = (self.device() != crate::Device::default()).then(|| format!("device={}", self.device()));
         let notes = [sizes, Some(format!("dtype={}", self.dtype())), device, tracking(self)];
         let notes = notes.into_iter().flatten().collect::<Vec<_>>().join(", ");
         if last_line(&text) + ", ".len() + notes.len() + ")".len() > LINE_WIDTH {

@@ -12,7 +12,6 @@ mod moving;
 mod training;
 
 use shapegrad::Device;
-use shapegrad_tests as _; // It chooses the device.
 
 fn gpu() -> Device {
     let device = Device::default();
@@ -22,13 +21,6 @@ fn gpu() -> Device {
 
 /// Runs `body` with another default device.
 fn on<R>(device: Device, body: impl FnOnce() -> R) -> R {
-    struct Restore(Device);
-    impl Drop for Restore {
-        fn drop(&mut self) {
-            self.0.set_default();
-        }
-    }
-    let _restore = Restore(gpu());
-    device.set_default();
+    let _restore = shapegrad_tests::default_device(device);
     body()
 }

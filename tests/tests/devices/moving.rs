@@ -13,7 +13,7 @@ fn a_view_crosses_and_comes_back() {
     assert_eq!((x.device(), moved.device()), (Device::CPU, gpu()));
     assert_eq!(moved.to_device(&Device::CPU).unwrap(), x);
     assert_eq!(moved.at([4, 3, 2]), x.at([4, 3, 2]));
-    assert!(format!("{moved:?}").contains(&format!("device={}", gpu())));
+    assert!(on(Device::CPU, || format!("{moved:?}")).contains(&format!("device={}", gpu())));
 }
 
 #[test]

@@ -54,6 +54,8 @@ fn a_run_learns_what_it_does_on_the_cpu() {
 
 #[test]
 fn a_step_copies_nothing_to_the_host_and_a_run_leaks_nothing() {
+    // The first run leaves pooling's tables on the device.
+    train(1, |step| step());
     let before = gpu().usage();
     train(2, |step| {
         step();

@@ -103,6 +103,7 @@ fn gradients_reach_every_position_through_a_cache() {
 
 #[test]
 fn a_cache_moves_only_when_its_room_doubles() {
+    let _cpu = shapegrad_tests::default_device(Device::CPU); // Only the CPU shows its addresses.
     let mut cache = KvCache::<shape![Seq, 1]>::new();
     let mut addresses: Vec<_> = (0..1000_u16)
         .map(|position| {

@@ -59,6 +59,7 @@ fn frozen_and_unused_parameters_are_skipped() {
 
 #[test]
 fn a_step_writes_in_place_only_when_nothing_else_holds_the_values() {
+    let _cpu = shapegrad_tests::default_device(Device::CPU); // Only the CPU shows its addresses.
     let (mut model, mut sgd) = (tied([1.0, 2.0]), Sgd::new(1.0));
     let address = |model: &Twins| model.right.as_slice().as_ptr();
     let start = address(&model);
@@ -206,6 +207,7 @@ fn a_half_parameter_has_f32_state() {
 
 #[test]
 fn state_never_decays_into_denormals() {
+    let _cpu = shapegrad_tests::default_device(Device::CPU); // Only the CPU is slowed by them.
     fn check(mut optimizer: Optimizer<impl Update>) {
         let mut p = Param::new(Pair::ones());
         for step in 0..200 {

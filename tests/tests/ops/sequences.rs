@@ -49,6 +49,7 @@ fn huge_scores_stay_finite_and_a_nan_is_not_hidden() {
 
 #[test]
 fn heads_that_were_split_from_one_axis_join_again_without_a_copy() {
+    let _cpu = shapegrad_tests::default_device(Device::CPU); // Only the CPU lends its memory.
     let heads = Tensor::<shape![2, 5, 3, 4]>::ones().transpose::<1, 2>();
     assert!(matches!(heads.attention(&heads, &heads, Attend::ALL).transpose::<1, 2>().as_slice(), Cow::Borrowed(_)));
 }

@@ -76,16 +76,23 @@ impl Blas {
             _ => singles.each_ref().map(|factor| from_ref(factor).cast()),
         };
         let operation = |of: Matrices| if of.by_columns { Operation::CUBLAS_OP_T } else { Operation::CUBLAS_OP_N };
+        let (a, b, c, algorithm) =
+            (pointer(right.address), pointer(left.address), pointer(out), sys::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT);
         // SAFETY: the factors are read during the call. All else is device memory, whose extent the arrays vouched for.
         #[rustfmt::skip]
         let status = unsafe {
-            sys::cublasGemmStridedBatchedEx(
-                self.0, operation(right), operation(left), columns, rows, depth,
-                alpha, pointer(right.address), data, right.leading, right.stride,
-                pointer(left.address), data, left.leading, left.stride,
-                beta, pointer(out), data, columns, i64::from(rows) * i64::from(columns),
-                batch, compute, sys::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
-            )
+            if batch == 1 {
+                sys::cublasGemmEx(
+                    self.0, operation(right), operation(left), columns, rows, depth,
+                    alpha, a, data, right.leading, b, data, left.leading, beta, c, data, columns, compute, algorithm,
+                )
+            } else {
+                sys::cublasGemmStridedBatchedEx(
+                    self.0, operation(right), operation(left), columns, rows, depth,
+                    alpha, a, data, right.leading, right.stride, b, data, left.leading, left.stride,
+                    beta, c, data, columns, i64::from(rows) * i64::from(columns), batch, compute, algorithm,
+                )
+            }
         };
         status
             .result()

@@ -13,6 +13,7 @@ mod modules;
 mod queue;
 pub(crate) mod source;
 mod staging;
+mod tables;
 
 use super::{Array, Backend, DType, Device, DeviceUsage, Dims, Expression, Memory};
 use crate::{Error, Result};
@@ -24,6 +25,7 @@ use queue::Queue;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use tables::Tables;
 
 /// Why a call failed, in words.
 type Outcome<T = ()> = std::result::Result<T, String>;
@@ -33,6 +35,7 @@ struct Cuda {
     context: Context,
     has_blas: bool,
     allows_tf32: AtomicBool,
+    tables: Tables,
     state: Mutex<State>,
 }
 
@@ -58,6 +61,7 @@ pub(super) fn open(index: usize) -> Outcome<Device> {
         context,
         has_blas: queue.has_blas(),
         allows_tf32: AtomicBool::new(false),
+        tables: Tables::default(),
         state: Mutex::new(State {
             faults: Faults::new(&queue)?,
             queue,

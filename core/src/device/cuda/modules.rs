@@ -1,4 +1,4 @@
-//! Loading kernels: those that ship as PTX, a module at a time as they are first needed, and those that NVRTC compiles.
+//! Loading kernels: those that ship as PTX, one at a time as they are first needed, and those that NVRTC compiles.
 
 use super::driver::Explain;
 use super::{Outcome, source};
@@ -21,7 +21,6 @@ pub(super) struct Function {
 
 #[derive(Default)]
 pub(super) struct Modules {
-    loaded: HashMap<&'static str, sys::CUmodule>,
     functions: HashMap<Name, Function>,
     /// By the address of a user's expression. It is `None` where the interpreter has to serve.
     compiled: HashMap<(usize, DType), Option<Function>>,
@@ -40,16 +39,26 @@ fn c_string(text: &str) -> CString {
     CString::new(text).expect("PTX has no zero byte")
 }
 
-fn load(ptx: &str) -> Outcome<sys::CUmodule> {
-    // SAFETY: the driver reads up to the zero byte, and keeps no pointer.
-    unsafe { result::module::load_data(c_string(ptx).as_ptr().cast()) }.during("to compile the kernels")
+/// A module's PTX with one kernel left in it. The driver would take seconds to compile them all.
+fn only(ptx: &str, symbol: &str) -> String {
+    const ENTRY: &str = ".visible .entry ";
+    let mut parts = ptx.split(ENTRY);
+    let head = parts.next().unwrap_or_default().to_owned();
+    parts.fold(head, |text, part| match part.split_once('(') {
+        Some((name, _)) if name == symbol => text + ENTRY + part,
+        // Functions that kernels call may lie between them.
+        _ => text + part.split_once("\n}\n").map_or("", |(_, rest)| rest),
+    })
 }
 
-fn find(module: sys::CUmodule, ptx: &str, symbol: &str) -> Outcome<Function> {
-    // The entry starts `.entry name(.param .align 8 .b8 name_param_0[BYTES])`.
+/// `ptx` has this one kernel.
+fn load(ptx: &str, symbol: &str) -> Outcome<Function> {
+    // It starts `.entry name(.param .align 8 .b8 name_param_0[BYTES])`.
     let bytes =
         ptx.split_once(&format!(" {symbol}_param_0[")).and_then(|(_, rest)| rest.split_once(']')?.0.parse().ok());
     let bytes = bytes.ok_or_else(|| format!("the PTX has no kernel {symbol}"))?;
+    // SAFETY: the driver reads up to the zero byte, and keeps no pointer.
+    let module = unsafe { result::module::load_data(c_string(ptx).as_ptr().cast()) }.during("to compile a kernel")?;
     // SAFETY: the module is never unloaded.
     let handle = unsafe { result::module::get_function(module, c_string(symbol)) }.during("to find a kernel")?;
     Ok(Function { handle, bytes })
@@ -63,10 +72,8 @@ impl Modules {
         let (module, kernel, dtype) = name;
         let (_, ptx) =
             shapegrad_cuda_kernels::MODULES.iter().find(|(own, _)| *own == module).expect("the module ships");
-        let handle = self.loaded.get(module).copied().map_or_else(|| load(ptx), Ok)?;
-        self.loaded.insert(module, handle);
-        let function =
-            find(handle, ptx, &dtype.map_or_else(|| kernel.to_owned(), |dtype| format!("{kernel}_{dtype}")))?;
+        let symbol = dtype.map_or_else(|| kernel.to_owned(), |dtype| format!("{kernel}_{dtype}"));
+        let function = load(&only(ptx, &symbol), &symbol)?;
         self.functions.insert(name, function);
         Ok(function)
     }
@@ -81,7 +88,24 @@ impl Modules {
                 ..Default::default()
             };
             let ptx = nvrtc::compile_ptx_with_opts(text, options).ok()?.to_src();
-            find(load(&ptx).ok()?, &ptx, &symbol).ok()
+            load(&ptx, &symbol).ok()
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kernel_comes_out_of_its_module_whole_and_alone() {
+        for (_, ptx) in shapegrad_cuda_kernels::MODULES {
+            for (symbol, _) in ptx.split(".entry ").skip(1).filter_map(|entry| entry.split_once('(')) {
+                let part = only(ptx, symbol);
+                assert_eq!(part.matches(".entry ").count(), 1, "{symbol}");
+                assert_eq!(part.matches(".func").count(), ptx.matches(".func").count(), "{symbol}");
+                assert_eq!(part.matches('{').count(), part.matches('}').count(), "{symbol}");
+            }
+        }
     }
 }

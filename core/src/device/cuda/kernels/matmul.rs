@@ -36,8 +36,9 @@ pub(super) fn multiply(cuda: &Cuda, out: &Array, left: &Array, right: &Array, bi
     }
     let (left, right) = (left.expanded(dims.with(row_axis + 1, depth)), right.expanded(dims.with(row_axis, depth)));
     let sizes = [dims.count() / (rows * columns), rows, depth, columns].map(|size| i32::try_from(size).unwrap_or(0));
-    // cuBLAS counts in 32 bits, and has bf16 only on newer GPUs.
-    if !cuda.has_blas || sizes.contains(&0) || (out.dtype() == DType::BF16 && cuda.context.capability < (8, 0)) {
+    // cuBLAS counts in 32 bits. Before sm_80 it has no tensor cores for bf16, and has failed on very large batches.
+    let is_beyond_gpu = cuda.context.capability < (8, 0) && (out.dtype() == DType::BF16 || sizes[0] > u16::MAX.into());
+    if !cuda.has_blas || sizes.contains(&0) || is_beyond_gpu {
         let zero = Array::constant(out.device(), out.dtype(), -0.0);
         by_tiles(cuda, out, [&left, &right, &bias.unwrap_or(&zero).expanded(dims)]);
         return Ok(());

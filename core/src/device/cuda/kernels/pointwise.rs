@@ -66,7 +66,7 @@ fn interpret(
     crate::error::ensure!(inputs.len() <= MAX_OPERANDS, "without NVRTC, a pointwise function has at most 14 arguments");
     let ((code, registers), like) = (source::instructions(expression), inputs[0]);
     let code = code.as_flattened();
-    let program = Array::from_fn([code.len()].into(), |word| code[word])?.on(like.device())?;
+    let program = cuda.tables.get(like.device(), code)?;
     let blocks = dims.count().min(cuda.width()).div_ceil(THREADS);
     let far =
         like.fresh(like.dtype().computed_as(), [registers.saturating_sub(NEAR_REGISTERS), blocks * THREADS].into())?;

@@ -32,10 +32,8 @@ fn by_terms(
     if dims.count() == 0 {
         return Ok(to);
     }
-    let [down, across] = axes.map(|axis| table(axis, transposed));
-    let (split, both) = (down.len(), [down, across].concat());
-    let both = Array::from_fn([both.len()].into(), |word| both[word])?.on(from.device())?;
-    let tables = [both.clone(), both.view(both.layout().sliced(0, split, both.dims()[0] - split, 1))];
+    let on_device = |axis| cuda.tables.get(from.device(), bytemuck::cast_slice(&table(axis, transposed)));
+    let tables = [on_device(axes[0])?, on_device(axes[1])?];
     let launch = cuda.launch_for(&from, "window", kernel).read(&from).write(&to);
     let launch = if transposed { launch.read(winners) } else { launch.write(winners) }.size(dims[0] * dims[1]);
     let launch = tables.iter().zip(axes).fold(launch, |launch, (table, axis)| {
