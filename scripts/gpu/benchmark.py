@@ -8,7 +8,6 @@ import time
 from pathlib import Path
 from typing import Any
 
-import libraries
 from process import Failure, Process
 from report import Report, table
 
@@ -47,6 +46,7 @@ class Benchmark:
         self.passes = {name: (f"pass_{name}_{options.rows}", options.scales[0]) for name in PASSES}
         self.runners = {case: TIMED for case in self.steps}
         self.runners |= {case: [EAGER] if name == "copy" else [OURS, EAGER] for name, case in self.passes.items()}
+        self.device = "it gave no answer"
         self.exact: dict[Case, Any] = {}
         self.times: dict[tuple[str, Case], list[float]] = {}
         self.faults: dict[tuple[str, Case], str] = {}
@@ -84,6 +84,7 @@ class Benchmark:
                 answer_by = min(deadline, time.monotonic() + self.options.budget / 10)
                 if not (answer := await self.ask(peer, case, self.options.seconds, answer_by)):
                     continue
+                self.device = answer.get("device", self.device)
                 try:
                     if case not in self.exact:
                         raise Failure(f"no right answer to compare with: {self.faults[EXACT, case]}")
@@ -96,12 +97,9 @@ class Benchmark:
                     self.times.pop((peer, case), None)
 
     def check_libraries(self) -> None:
-        """shapegrad does without these if it must, so see that the timed process loaded them."""
-        child = self.peers[OURS, self.options.scales[0]].child
-        mapped = Path(f"/proc/{child.pid}/maps").read_text().split() if child and child.returncode is None else []
-        for library in ["libcuda.so", *libraries.OPTIONAL]:
-            path = next((word for word in mapped if library in word), None)
-            self.report.check(f"shapegrad uses {library}", path is not None, path or "it is not loaded")
+        """shapegrad does without these if it must, which would make its times those of something else."""
+        for library in ("cuBLAS", "NVRTC"):
+            self.report.check(f"shapegrad has {library}", f"with {library}" in self.device, self.device)
 
     def median(self, peer: str, case: Case) -> float | None:
         return statistics.median(self.times[peer, case]) if (peer, case) in self.times else None
@@ -128,10 +126,10 @@ class Benchmark:
         share = f"{ours / copy:.0%}" if ours and copy else "none"
         return [name, *(f"{value:.4g}" if value else "none" for value in (ours, theirs)), share]
 
-    def finish(self) -> None:
+    async def finish(self) -> None:
         self.check_libraries()
         for (peer, scale), process in self.peers.items():
-            process.stop()
+            await process.stop()
             self.report.logs[f"{peer}, batch x{scale}"] = process.log()
         for peer in TIMED:
             cases = [case for case, runners in self.runners.items() if peer in runners]

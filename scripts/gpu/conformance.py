@@ -1,5 +1,6 @@
 """The conformance suite on the GPU, alone and under compute-sanitizer."""
 
+import argparse
 import asyncio
 import itertools
 import re
@@ -29,12 +30,12 @@ async def run_suite(name: str, process: Process, report: Report, deadline: float
     report.logs[name] = process.log()
 
 
-async def run(bundle: Path, scratch: Path, sanitizer: str, report: Report, deadline: float) -> None:
+async def run(bundle: Path, scratch: Path, options: argparse.Namespace, report: Report, deadline: float) -> None:
     def suite(name: str, prefix: list[str], environment: dict[str, str]) -> Process:
         """One test runs at a time, since a device has one record of faults."""
         environment = {"SHAPEGRAD_DEVICE": "cuda", "CARGO_MANIFEST_DIR": str(bundle), **environment}
         # The ignored tests are huge, which only a sanitizer minds.
-        selection = [] if prefix else ["--include-ignored"]
+        selection = [] if prefix or options.no_huge_tests else ["--include-ignored"]
         return Process([*prefix, str(scratch / "bin" / name), "--test-threads=1", *selection], environment)
 
     # The plain runs go first and get half the time at most, so that neither kind can starve the other.
@@ -45,12 +46,12 @@ async def run(bundle: Path, scratch: Path, sanitizer: str, report: Report, deadl
             tasks.create_task(run_suite(f"{setup}: {name}", suite(name, [], environment), report, halfway))
 
     # Tests provoke errors such as running out of memory on purpose. Our own matrix product is the one to examine.
-    options = ["--error-exitcode=99", "--report-api-errors=no", "--print-limit=20"]
+    flags = ["--error-exitcode=99", "--report-api-errors=no", "--print-limit=20"]
     environment = {"SHAPEGRAD_CUDA_NO_CACHE": "1"} | libraries.hiding(["libcublas.so"], scratch)
     async with asyncio.TaskGroup() as tasks:
         for tool, names in SANITIZED.items():
             for name in names:
-                process = suite(name, [sanitizer, f"--tool={tool}", *options], environment)
+                process = suite(name, [options.sanitizer, f"--tool={tool}", *flags], environment)
                 tasks.create_task(
                     run_suite(f"{tool}: {name}", process, report, deadline, "SUMMARY: 0 (errors|hazards)")
                 )

@@ -8,18 +8,19 @@ from pathlib import Path
 OPTIONAL = ["libcublas.so", "libnvrtc.so"]
 
 
-def searching_first(folders: list[Path]) -> dict[str, str]:
-    return {"LD_LIBRARY_PATH": ":".join(filter(None, [*map(str, folders), os.environ.get("LD_LIBRARY_PATH")]))}
+def searching(before: list[Path], after: list[Path]) -> dict[str, str]:
+    folders = [*before, os.environ.get("LD_LIBRARY_PATH"), *after]
+    return {"LD_LIBRARY_PATH": ":".join(str(folder) for folder in folders if folder)}
 
 
 def offering(scratch: Path) -> dict[str, str]:
-    """Offers the libraries of PyTorch's wheels, under the plain names that those wheels leave out."""
+    """Offers the libraries of PyTorch's wheels, under the plain names that those leave out, after the user's own."""
     folders = [Path(tempfile.mkdtemp(dir=scratch))]
     for name in OPTIONAL:
         if found := next((file for path in sys.path for file in Path(path).glob(f"nvidia/*/lib/{name}.*")), None):
             (folders[0] / name).symlink_to(found)
             folders.append(found.parent)
-    return searching_first(folders)
+    return searching([], folders)
 
 
 def hiding(names: list[str], scratch: Path) -> dict[str, str]:
@@ -28,4 +29,4 @@ def hiding(names: list[str], scratch: Path) -> dict[str, str]:
     for name in names:
         for version in ["", ".11", ".12", ".13"]:
             (folder / f"{name}{version}").touch()
-    return searching_first([folder])
+    return searching([folder], [])

@@ -31,11 +31,14 @@ class Process:
     def last_words(self) -> str:
         return (self.log().strip().splitlines() or ["no output"])[-1][:200]
 
-    def stop(self) -> None:
+    async def stop(self) -> None:
         """Ends it and whatever it started. The next question starts it afresh."""
         if self.child:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.child.pid, signal.SIGKILL)
+            # A process that is stuck in the driver may outlive the signal.
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self.child.communicate(), 1)
         self.child = None
 
     @contextlib.asynccontextmanager
@@ -54,7 +57,7 @@ class Process:
                 )
                 yield self.child
         except (OSError, Failure) as error:
-            self.stop()
+            await self.stop()
             raise Failure("ran out of time" if isinstance(error, TimeoutError) else str(error)) from error
 
     async def finish(self, deadline: float) -> str:
@@ -62,7 +65,7 @@ class Process:
         async with self.running(deadline) as child:
             if status := await child.wait():
                 raise Failure(f"exit status {status}: {self.last_words()}")
-        self.stop()
+        await self.stop()
         return self.log()
 
     async def ask(self, line: str, deadline: float) -> Any:

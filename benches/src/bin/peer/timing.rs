@@ -89,7 +89,8 @@ pub fn measure(setup: &Setup, fresh: impl Fn() -> Option<Workload>, seconds: f64
                 samples.sort_by(f64::total_cmp);
                 let ns = samples[samples.len() / 2] * 1e9;
                 let replays = device.usage().graph_replays - earlier_replays;
-                return Some(format!(r#"{{"ns":{ns},"losses":{losses:?},"probe":{probe:?},"replays":{replays}}}"#));
+                let measured = format!(r#""ns":{ns},"losses":{losses:?},"probe":{probe:?}"#);
+                return Some(format!(r#"{{{measured},"replays":{replays},"device":{:?}}}"#, format!("{device:?}")));
             }
         }
     }
