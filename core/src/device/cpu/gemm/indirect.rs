@@ -8,6 +8,9 @@ use super::vector::Vector;
 use super::{Gemm, Mat};
 use std::ops::Range;
 
+/// Longer sums are made in blocks of this many terms, which bounds rounding error.
+const BLOCK: usize = 128;
+
 /// Calls a function with the vector type of this thread's path.
 macro_rules! with_vector {
     ($lane:ty, $function:ident($($argument:expr),*)) => {
@@ -166,33 +169,36 @@ unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
     let &Indirect { left, rows, right, columns, terms, depth, start } = product;
     // SAFETY: no offset exceeds its reach, which the caller has checked against each operand and the output.
     unsafe {
-        let mut sums = [[V::splat(Lane::ZERO); VECTORS]; ROWS];
-        let mut lefts = [left.as_ptr(); ROWS];
-        for row in 0..ROWS {
-            lefts[row] = lefts[row].add(rows[top + row]);
-            if let Start::Bias(bias) = start {
-                sums[row] = [V::splat(bias[top + row]); VECTORS];
-            }
-        }
-
+        let lefts: [_; ROWS] = std::array::from_fn(|row| left.as_ptr().add(rows[top + row]));
         let right = right.as_ptr().add(column);
-        for &[left_offset, right_offset] in &terms.offsets[..depth] {
-            let mut factors = [V::splat(Lane::ZERO); VECTORS];
-            for vector in 0..VECTORS {
-                factors[vector] = V::load(right.add(right_offset as usize + vector * V::LANES));
-            }
-            for row in 0..ROWS {
-                let value = V::splat(*lefts[row].add(left_offset as usize));
-                for vector in 0..VECTORS {
-                    sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
+        // With no terms there is still one block, which writes the start.
+        for first in (0..depth.max(1)).step_by(BLOCK) {
+            let start = if first == 0 { start } else { Start::Output };
+            let mut sums = [[V::splat(Lane::ZERO); VECTORS]; ROWS];
+            if let Start::Bias(bias) = start {
+                for row in 0..ROWS {
+                    sums[row] = [V::splat(bias[top + row]); VECTORS];
                 }
             }
-        }
 
-        for row in 0..ROWS {
-            for vector in 0..VECTORS {
-                let (sum, to) = (sums[row][vector], out.add((top + row) * columns + column + vector * V::LANES));
-                if let Start::Output = start { sum.add(V::load(to)).store(to) } else { sum.store(to) }
+            for &[left_offset, right_offset] in &terms.offsets[first..depth.min(first + BLOCK)] {
+                let mut factors = [V::splat(Lane::ZERO); VECTORS];
+                for vector in 0..VECTORS {
+                    factors[vector] = V::load(right.add(right_offset as usize + vector * V::LANES));
+                }
+                for row in 0..ROWS {
+                    let value = V::splat(*lefts[row].add(left_offset as usize));
+                    for vector in 0..VECTORS {
+                        sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
+                    }
+                }
+            }
+
+            for row in 0..ROWS {
+                for vector in 0..VECTORS {
+                    let (sum, to) = (sums[row][vector], out.add((top + row) * columns + column + vector * V::LANES));
+                    if let Start::Output = start { sum.add(V::load(to)).store(to) } else { sum.store(to) }
+                }
             }
         }
     }
