@@ -1,7 +1,9 @@
 //! Tables of numbers in text.
 
+mod header;
 mod number;
 mod table;
+mod totals;
 
 use super::source::{Source, fault};
 use crate::device::Element;
@@ -10,9 +12,11 @@ use crate::shape::Shape;
 use crate::{Result, Tensor};
 use number::{Mark, Number};
 use std::cell::OnceCell;
+use std::collections::VecDeque;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use table::{Table, quoted};
+use totals::{FOOTER_LIMIT, summed_column};
 
 /// A table with a header, whose columns of numbers are chosen by name.
 ///
@@ -36,6 +40,8 @@ pub struct Csv {
     text: String,
     mark: Option<Mark>,
     blank: Option<f64>,
+    footer: usize,
+    may_have_totals: bool,
 }
 
 impl Csv {
@@ -52,7 +58,7 @@ impl Csv {
     fn new(source: &Source<'_>) -> Result<Csv> {
         let text = String::from_utf8(source.bytes(0, source.len())?)
             .map_err(|error| source.fault(format!("the file is not UTF-8 text ({error}); save it as \"CSV UTF-8\"")))?;
-        Ok(Csv { path: source.path().to_owned(), text, mark: None, blank: None })
+        Ok(Csv { path: source.path().to_owned(), text, mark: None, blank: None, footer: 0, may_have_totals: true })
     }
 
     /// Reads `1.234` as a fraction and `1,234` as a whole number. It is needed only if no other number shows that.
@@ -66,24 +72,38 @@ impl Csv {
     }
 
     /// Reads an empty cell as this value, such as NaN. Otherwise it is an error.
+    ///
+    /// An empty row above an example is then an error if it could be an example whose values are all missing.
     pub fn blanks_as(self, value: f64) -> Csv {
         Csv { blank: Some(value), ..self }
     }
 
+    /// Drops this many rows from the end, such as totals or notes. Empty rows do not count.
+    pub fn skip_footer(self, rows: usize) -> Csv {
+        Csv { footer: rows, ..self }
+    }
+
+    /// Reads a row near the end as an example even if it holds the sums of those above. Otherwise that is an error.
+    pub fn no_totals(self) -> Csv {
+        Csv { may_have_totals: false, ..self }
+    }
+
     /// The names of the columns, for a table that is not known beforehand.
     ///
-    /// With no name to go by, the header is taken to be the fullest row that has no number and lies above one that has.
+    /// With no name to go by, the header is taken to be the first row as wide as the rows of numbers. It is an
+    /// error if that row could be an example.
     pub fn names(&self) -> Result<Vec<String>> {
-        let table = Table::guess(&self.text, self.separators()).map_err(|cause| fault(&self.path, cause))?;
+        let table =
+            Table::guess(&self.text, self.mark == Some(Mark::Comma)).map_err(|cause| fault(&self.path, cause))?;
         Ok(table.names.into_iter().filter(|name| !name.is_empty()).collect())
     }
 
     /// Those of the [`names`](Self::names) whose columns hold any number.
     pub fn numeric_names(&self) -> Result<Vec<String>> {
         let find = || {
-            let table = Table::guess(&self.text, self.separators())?;
+            let table = Table::guess(&self.text, self.mark == Some(Mark::Comma))?;
             let mut is_numeric = vec![false; table.names.len()];
-            for row in table.rows() {
+            for row in table.rows(self.footer) {
                 row?.cells().zip(&mut is_numeric).for_each(|(cell, seen)| *seen = *seen || number::is_number(cell));
             }
             let named = table.names.into_iter().zip(is_numeric);
@@ -146,24 +166,45 @@ impl Csv {
             chosen = (0..table.names.len()).filter(|i| !chosen.contains(i) && !table.names[*i].is_empty()).collect();
         }
         let (marks, mut rows) = (OnceCell::new(), 0);
-        for row in table.rows() {
+        let (mut values, mut last_rows) = (Vec::new(), VecDeque::new());
+        for row in table.rows(self.footer) {
             let row = row?;
+            if self.blank.is_some() && table.follows_blanks(&row) {
+                let cause = "may be a gap or an example with every value missing; delete it, or write \"\" in a cell";
+                return Err(format!("row {}: this empty row {cause}", row.line() - 1));
+            }
             for &column in &chosen {
                 let cell = row.cell(column);
-                let shown = || marks.get_or_init(|| shown_marks(&table))[column];
+                let shown = || marks.get_or_init(|| shown_marks(&table, self.footer, &chosen))[column];
                 let number = self.number(cell, table.separator, &shown);
+                values.push(number.as_ref().ok().filter(|_| !cell.is_empty()).map_or(f64::NAN, |n| n.rounded()));
                 number.and_then(|number| keep(number).map_err(|dtype| format!("does not fit in {dtype}"))).map_err(
                     |cause| {
                         format!("row {}, column {}: {} {cause}", row.line(), quoted(&table.names[column]), quoted(cell))
                     },
                 )?;
             }
+            if last_rows.len() == FOOTER_LIMIT {
+                last_rows.pop_front();
+            }
+            last_rows.push_back((rows, row));
             rows += 1;
+        }
+        for (index, row) in last_rows {
+            let is_labelled = row.cells().take(table.names.len()).any(|cell| !number::is_number(cell));
+            let summed = (self.may_have_totals && is_labelled).then(|| summed_column(&values, chosen.len(), index));
+            if let Some(column) = summed.flatten().map(|place| chosen[place]) {
+                let (line, name, cell) = (row.line(), quoted(&table.names[column]), quoted(row.cell(column)));
+                return Err(format!(
+                    "row {line}, column {name}: {cell} is the sum of the rows above, so this may be a row of totals; \
+                     drop it with `skip_footer`, or keep it with `no_totals`"
+                ));
+            }
         }
         Ok((rows, chosen.len()))
     }
 
-    fn number(&self, cell: &str, separator: u8, shown: &dyn Fn() -> Option<Mark>) -> Result<Number, String> {
+    fn number(&self, cell: &str, separator: u8, shown: &dyn Fn() -> [bool; 2]) -> Result<Number, String> {
         const AMBIGUOUS: &str = "may be a fraction or thousands; say which with `decimal_point` or `decimal_comma`";
         if cell.is_empty() {
             return self.blank.map(Number::Float).ok_or("is empty; fill it in, or use `blanks_as`".to_owned());
@@ -175,8 +216,8 @@ impl Csv {
                 // Where commas part the cells, a point is taken to be decimal unless something speaks against that.
                 let is_usual = separator == b',' && !cell.contains(',');
                 match (shown(), is_usual) {
-                    (Some(Mark::Point), _) | (None, true) => Some(point),
-                    (Some(Mark::Comma), false) => Some(comma),
+                    ([true, false], _) | ([false, false], true) => Some(point),
+                    ([false, true], false) => Some(comma),
                     _ => return Err(AMBIGUOUS.to_owned()),
                 }
             }
@@ -186,24 +227,21 @@ impl Csv {
     }
 }
 
-/// For each column, the one decimal mark that its cells show, or if they show none, the one that the table's do.
-fn shown_marks(table: &Table<'_>) -> Vec<Option<Mark>> {
+/// For each column, whether its cells show a decimal point and a decimal comma, or if neither, the chosen columns'.
+fn shown_marks(table: &Table<'_>, footer: usize, chosen: &[usize]) -> Vec<[bool; 2]> {
     let (mut columns, mut whole) = (vec![[false; 2]; table.names.len()], [false; 2]);
-    for row in table.rows().flatten() {
-        for (cell, column) in row.cells().zip(&mut columns) {
-            let readings = number::readings(cell).map(|reading| reading.is_some());
-            if readings[0] != readings[1] {
-                let mark = usize::from(readings[1]);
-                (column[mark], whole[mark]) = (true, true);
+    for row in table.rows(footer).flatten() {
+        for &column in chosen {
+            let cell = row.cell(column);
+            let [point, comma] = number::readings(cell).map(|reading| reading.is_some());
+            let is_padded = matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
+            if point != comma && !is_padded {
+                columns[column][usize::from(comma)] = true;
+                whole[usize::from(comma)] |= !number::may_be_label(cell);
             }
         }
     }
-    let verdict = |column: [bool; 2]| match if column.contains(&true) { column } else { whole } {
-        [true, false] => Some(Mark::Point),
-        [false, true] => Some(Mark::Comma),
-        _ => None,
-    };
-    columns.into_iter().map(verdict).collect()
+    columns.into_iter().map(|own| if own.contains(&true) { own } else { whole }).collect()
 }
 
 impl fmt::Debug for Csv {

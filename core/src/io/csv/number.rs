@@ -25,6 +25,11 @@ pub(super) fn is_number(cell: &str) -> bool {
     readings(cell).iter().any(Option::is_some)
 }
 
+/// Whether a cell may be a date or a version, such as `13.02` or `1.10`.
+pub(super) fn may_be_label(cell: &str) -> bool {
+    cell.split_once('.').is_some_and(|(_, end)| end.len() <= 2) && cell.chars().all(|c| c == '.' || c.is_ascii_digit())
+}
+
 fn parse(cell: &str, mark: Mark) -> Option<Number> {
     let (decimal, grouping) = if mark == Mark::Point { ('.', ',') } else { (',', '.') };
     if let Some(truth) = ["false", "true"].iter().position(|word| cell.eq_ignore_ascii_case(word)) {
@@ -59,6 +64,13 @@ fn parse_plain(text: &str) -> Option<Number> {
 }
 
 impl Number {
+    pub fn rounded(self) -> f64 {
+        match self {
+            Number::Integer(integer) => integer as f64,
+            Number::Float(float) => float,
+        }
+    }
+
     /// A float type rounds, and must not overflow. Any other must hold the number exactly.
     pub fn fitted<E: Element>(self) -> Option<E> {
         /// From here on, an `f64` may have lost a digit of the text.
