@@ -9,6 +9,7 @@ use shapegrad_examples::gpt2::{CONTEXT, Gpt2, Tokens, loss};
 use shapegrad_examples::tokenizer::Tokenizer;
 use shapegrad_examples::{Options, Result};
 use std::fs;
+use std::io::Write;
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
@@ -23,7 +24,7 @@ type Passages = Dataset<(Tokens<Batch, Time>, Tokens<Batch, Time>)>;
 
 pub struct Finetuning {
     loader: Loader<Passages>,
-    /// Tells a checkpoint of other passages from one of these.
+    /// Tells a checkpoint of other passages, or another order of them, from one of these.
     digest: u64,
     folder: PathBuf,
     steps: u64,
@@ -48,11 +49,11 @@ impl Finetuning {
         }
         let tokens = read_tokens(file, tokenizer).map_err(|error| format!("{}: {error}", file.display()))?;
         let context = context.min(tokens.len() - 1);
+        let seed: u64 = options.get("--seed", 0)?;
+        let summed = [context as u64, seed].into_iter().chain(tokens.iter().copied().map(u64::from));
         Ok(Finetuning {
-            loader: Loader::new(passages(&tokens, context)?, batch).shuffled(&mut Rng::new(options.get("--seed", 0)?)),
-            digest: tokens
-                .iter()
-                .fold(context as u64, |sum, &token| (sum ^ u64::from(token)).wrapping_mul(0x100_0000_01b3)),
+            loader: Loader::new(passages(&tokens, context)?, batch).shuffled(&mut Rng::new(seed)),
+            digest: summed.fold(0_u64, |sum, value| (sum ^ value).wrapping_mul(0x100_0000_01b3)),
             folder,
             steps: options.get("--steps", 100)?,
             save_every: options.optional("--save-every")?.map_or(25, NonZeroU64::get),
@@ -101,7 +102,9 @@ impl Finetuning {
         let refuse = |cause| Err(format!("{cause}\ngive `--out` a new folder to start afresh").into());
         match load_checkpoint(&path, model, &mut [adamw, &mut self.loader, &mut digest, &mut rate]) {
             Err(error) => refuse(error.to_string()),
-            Ok(()) if digest != self.digest => refuse(format!("{} is of another text or `--context`", path.display())),
+            Ok(()) if digest != self.digest => {
+                refuse(format!("{} is of another text, `--context` or `--seed`", path.display()))
+            }
             Ok(()) if rate != self.rate => refuse(format!("{} is of a run with `--rate {rate}`", path.display())),
             Ok(()) => {
                 eprintln!("resuming after step {} from {}", adamw.steps(), path.display());
@@ -135,8 +138,17 @@ fn passages(tokens: &[u32], context: usize) -> Result<Passages> {
 
 fn copy_into(folder: &Path, files: impl Iterator<Item = PathBuf>) -> std::io::Result<()> {
     for file in files {
-        // `fs::copy` would empty a file that is copied onto itself, as happens if `--out` is also `--weights`.
-        fs::write(folder.join(file.file_name().unwrap_or_default()), fs::read(&file)?)?;
+        let (copy, bytes) = (folder.join(file.file_name().unwrap_or_default()), fs::read(&file)?);
+        // If `--out` is also `--weights`, the two are one file.
+        if fs::read(&copy).is_ok_and(|old| old == bytes) {
+            continue;
+        }
+        // A kill or a full disk must leave the old file whole.
+        let draft = copy.with_extension("partial");
+        let mut out = fs::File::create(&draft)?;
+        out.write_all(&bytes)?;
+        out.sync_all()?;
+        fs::rename(&draft, &copy)?;
     }
     Ok(())
 }

@@ -111,10 +111,16 @@ fn finetuning_learns_a_text_and_resumes_bit_for_bit_after_a_kill() {
     killed.kill().unwrap();
     killed.wait().unwrap();
     assert_refused(&mut gpt2("--finetune other.txt --out broken"), "is of another text");
+    assert_refused(&mut gpt2("--finetune windows.txt --out broken --seed 1"), "or `--seed`");
     let resumed = gpt2("--finetune windows.txt --out broken").output().unwrap();
     assert!(resumed.status.success() && resumed.stderr.starts_with(b"resuming after step "), "{resumed:?}");
     let weights = |folder| fs::read(scratch.0.join(folder).join("model.safetensors")).unwrap();
     assert!(weights("broken") == weights("whole"));
+
+    let written = || fs::metadata(scratch.0.join("whole/tokenizer.json")).unwrap().modified().unwrap();
+    let before = written();
+    assert_eq!(continued("--finetune unix.txt --weights whole --out whole"), learnt);
+    assert_eq!(written(), before);
 }
 
 #[test]
