@@ -20,18 +20,30 @@ fn main() -> std::process::ExitCode {
         let path = options.path("FILE").ok_or(format!("name a file\nusage: {USAGE}"))?;
         let is_table =
             path.extension().is_some_and(|own| ["csv", "tsv", "txt"].iter().any(|end| own.eq_ignore_ascii_case(end)));
-        let lines = if is_table { columns(&path, options.optional("--decimal")?)? } else { tensors(&path)? };
-        match print(lines) {
-            // Whatever reads the output, such as `head`, has seen enough.
-            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
-            outcome => Ok(outcome?),
+        let (lines, causes) =
+            if is_table { (columns(&path, options.optional("--decimal")?)?, Vec::new()) } else { tensors(&path)? };
+        if !lines.is_empty() || causes.is_empty() {
+            match print(lines) {
+                // Whatever reads the output, such as `head`, has seen enough.
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => {}
+                outcome => outcome?,
+            }
         }
+        if causes.is_empty() { Ok(()) } else { Err(causes.join("\nerror: ").into()) }
     })
 }
 
-fn tensors(path: &Path) -> Result<Vec<Line>> {
+/// A line for each tensor that can be read, and the cause for each that cannot.
+fn tensors(path: &Path) -> Result<(Vec<Line>, Vec<String>)> {
     let file = TensorFile::open(path)?;
-    file.names().map(|name| Ok(line(name, file.stored_type(name)?, &file.get_any(name)?))).collect()
+    let (mut lines, mut causes) = (Vec::new(), Vec::new());
+    for name in file.names() {
+        match (file.stored_type(name), file.get_any(name)) {
+            (Ok(dtype), Ok(tensor)) => lines.push(line(name, dtype, &tensor)),
+            (Err(error), _) | (_, Err(error)) => causes.push(error.to_string()),
+        }
+    }
+    Ok((lines, causes))
 }
 
 fn columns(path: &Path, decimal: Option<String>) -> Result<Vec<Line>> {
