@@ -4,9 +4,10 @@ use super::encoding::{Encoding, Kind, always_fits, convert, encode};
 use super::host;
 use super::source::{Source, at};
 use super::span::{Packing, Span};
-use crate::device::{Array, DType, Dims, Layout, MAX_RANK, kernels};
+use crate::device::{Array, DType, Dims, Layout, MAX_RANK, with_width};
 use crate::graph::AnyTensor;
 use crate::{Error, Result};
+use std::hash::{BuildHasher, RandomState};
 
 /// The elements that are read at a time.
 const PIECE: usize = 1 << 15;
@@ -90,49 +91,56 @@ impl<'a> Entry<'a> {
         self.span.source.fault(format!("{name}{cause}"))
     }
 
-    /// The sizes in the order that the elements lie in, and each axis's place among them. With no reordering, it is
-    /// one long axis.
-    fn stored(&self) -> (Dims, Dims) {
-        if self.axes.is_sorted() || self.dims.count() == 0 {
-            return ([self.dims.count()].into(), [0].into());
-        }
-        let mut dims = self.dims;
-        self.axes.iter().zip(self.dims.iter()).for_each(|(&place, &size)| dims[place] = size);
-        (dims, self.axes)
+    pub fn ensure_unchanged(&self) -> Result<()> {
+        self.span.source.ensure_unchanged()
     }
 
-    /// Each piece is a range of the axis that is stored first.
-    fn pieces(&self, dtype: DType) -> Result<impl Iterator<Item = Result<Array>>> {
-        let (encoding, mut reader, (dims, axes)) = (self.readable()?, self.span.reader()?, self.stored());
-        let row = dims.removed(0).count();
-        let (step, mut bytes) = ((PIECE / row).max(1), Vec::new());
-        Ok((0..dims[0]).step_by(step).map(move |first| {
-            let rows = step.min(dims[0] - first);
-            bytes.resize(rows * row * encoding.width(), 0);
+    /// The values in the order that they lie in, each piece with the count of those before it.
+    fn pieces(&self, dtype: DType) -> Result<impl Iterator<Item = Result<(usize, Array)>>> {
+        let (encoding, mut reader) = (self.readable()?, self.span.reader()?);
+        let (count, mut bytes) = (self.dims.count(), Vec::new());
+        Ok((0..count).step_by(PIECE).map(move |first| {
+            bytes.resize(PIECE.min(count - first) * encoding.width(), 0);
             self.span.fill(&mut reader, &mut bytes)?;
-            if first + rows == dims[0] {
+            if count - first <= PIECE {
                 self.span.finish(&mut reader)?;
             }
-            let piece = encoding.decode(&mut bytes).and_then(|piece| convert(&piece, dtype));
-            let piece = piece.map_err(|error| self.fault(error))?;
-            Ok(piece.view(Layout::row_major(dims.with(0, rows)).permuted(&axes)))
+            let piece = encoding.decode(&mut bytes).and_then(|piece| convert(&piece, dtype)?.contiguous());
+            Ok((first, piece.map_err(|error| self.fault(error))?))
         }))
     }
 
+    /// Cuts a piece into runs, each with the row-major position of its first value and the step to the next.
+    fn for_each_run<T>(&self, mut first: usize, mut values: &[T], mut visit: impl FnMut(usize, usize, &[T])) {
+        if self.axes.is_sorted() {
+            return visit(first, 1, values);
+        }
+        let mut stored = self.axes;
+        self.axes.iter().enumerate().for_each(|(axis, &place)| stored[place] = axis);
+        let layout = Layout::row_major(self.dims).permuted(&stored).coalesced();
+        let last = layout.dims.len() - 1;
+        while !values.is_empty() {
+            let index = layout.unravel(first);
+            let (run, rest) = values.split_at(values.len().min(layout.dims[last] - index[last]));
+            visit(layout.position(&index), layout.strides[last], run);
+            (first, values) = (first + run.len(), rest);
+        }
+    }
+
     pub fn read(&self, dtype: DType) -> Result<Array> {
-        let (pieces, (dims, axes)) = (self.pieces(dtype)?, self.stored());
+        let pieces = self.pieces(dtype)?;
         let len = (self.dims.count() * self.readable()?.width()) as u64;
         if len / TRUSTED_RATIO > self.span.len {
             self.span.skip(&mut self.span.reader()?, len)?;
         }
-        let mut array = Array::stale(dtype, Layout::row_major(dims).permuted(&axes).dims)?;
-        let (axis, mut start) = (axes.iter().position(|&place| place == 0).unwrap_or(0), 0);
+        let mut array = Array::stale(dtype, self.dims)?;
         for piece in pieces {
-            let piece = piece?;
-            kernels::write_slice(&mut array, &piece, axis, start, 1);
-            start += piece.dims()[axis];
+            let (first, piece) = piece?;
+            with_width!(dtype, T => self.for_each_run(first, piece.values::<T>(), |start, step, run| {
+                spread(run, &mut array.values_mut::<T>()[start..], step)
+            }));
         }
-        array.into_reshaped(self.dims)
+        self.ensure_unchanged().map(|()| array)
     }
 
     /// Finds any fault that [`read`](Self::read) would find in the values, and keeps none of them.
@@ -146,13 +154,33 @@ impl<'a> Entry<'a> {
 
     /// Whether two of one shape have the same bits as `dtype`.
     pub fn equals(&self, other: &Entry<'_>, dtype: DType) -> Result<bool> {
-        let same = |own: Array, other: Array| -> Result<bool> {
-            let (own, other) = (own.contiguous()?, other.contiguous()?);
-            Ok(crate::device::with_width!(dtype, T => own.values::<T>() == other.values::<T>()))
-        };
         if self.axes != other.axes {
-            return same(self.read(dtype)?, other.read(dtype)?);
+            let keys = RandomState::new();
+            return Ok(self.digest(dtype, &keys)? == other.digest(dtype, &keys)?);
         }
-        self.pieces(dtype)?.zip(other.pieces(dtype)?).try_fold(true, |all, (own, other)| Ok(all && same(own?, other?)?))
+        self.pieces(dtype)?.zip(other.pieces(dtype)?).try_fold(true, |all, (own, other)| {
+            let ((_, own), (_, other)) = (own?, other?);
+            Ok(all && with_width!(dtype, T => own.values::<T>() == other.values::<T>()))
+        })
     }
+
+    /// The sum of a hash of each value with its position, which does not depend on the order that they lie in.
+    fn digest(&self, dtype: DType, keys: &RandomState) -> Result<u64> {
+        let mut sum = 0_u64;
+        for piece in self.pieces(dtype)? {
+            let (first, piece) = piece?;
+            with_width!(dtype, T => self.for_each_run(first, piece.values::<T>(), |start, step, run| {
+                let hashes = run.iter().enumerate().map(|(i, value)| keys.hash_one((start + i * step, value)));
+                sum = hashes.fold(sum, u64::wrapping_add);
+            }));
+        }
+        Ok(sum)
+    }
+}
+
+fn spread<T: Copy>(values: &[T], target: &mut [T], step: usize) {
+    if step == 1 {
+        return target[..values.len()].copy_from_slice(values);
+    }
+    values.iter().enumerate().for_each(|(i, &value)| target[i * step] = value);
 }

@@ -167,10 +167,11 @@ impl<'a> TensorFile<'a> {
     /// [`get`](Self::get). A tied parameter needs one of its names, and stays tied. Each stays on its device.
     ///
     /// One [`Error::Weights`](crate::Error::Weights) lists everything that is missing, unexpected or does not fit, and
-    /// the model is then unchanged. New values take the memory of the old, so a failure of the disk or of a GPU partway
-    /// leaves a model that must be loaded again.
+    /// the model is then unchanged. So it is if the file was written in place after it was opened. New values take
+    /// the memory of the old, so such a write partway, or a failure of the disk or of a GPU, leaves a model that must
+    /// be loaded again.
     pub fn load_into(&self, model: &mut impl Module) -> Result<()> {
-        weights::Plan::new(self, model)?.apply(model)
+        weights::Plan::new(self, model, weights::Fit::Converted)?.apply(model)
     }
 
     pub(super) fn entry(&self, name: &str) -> Result<&Entry<'a>> {

@@ -67,6 +67,10 @@ fn screen(header: &str) -> Result<(), &'static str> {
     if header.contains("[(") {
         return Err("this is an array of records; save each field as an array of its own");
     }
+    // Their unit is in brackets, as in `<M8[D]`.
+    if header.contains("M8") || header.contains("m8") {
+        return Err("no tensor can hold dates or durations; save them as numbers, with `astype('int64')`");
+    }
     if !header.matches(['{', '(', '[', ')', '\\']).eq(["{", "(", ")"]) {
         return Err(DAMAGED);
     }
@@ -90,7 +94,6 @@ fn encoding(dtype: &npyz::DType) -> Result<Encoding, String> {
         "c" => "complex numbers",
         "O" => "pickled Python objects",
         "S" | "U" => "text",
-        "M" | "m" => "dates or durations",
         _ => "these elements",
     };
     Err(format!("no tensor can hold {what} (NumPy's type `{plain}`)"))

@@ -12,7 +12,7 @@ use crate::graph::AnyTensor;
 use crate::nn::Module;
 use safetensors::tensor::{Dtype, Metadata};
 use serde_json::json;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -35,6 +35,10 @@ const KINDS: [(Dtype, Kind); 13] = [
     (Dtype::U16, Kind::U16),
     (Dtype::U64, Kind::U64),
 ];
+
+pub(super) fn spelling(dtype: DType) -> Dtype {
+    KINDS.iter().find(|(_, kind)| *kind == Kind::Own(dtype)).expect("the format has every type").0
+}
 
 pub(super) fn open(source: Source<'_>) -> Result<TensorFile<'_>> {
     let len = source.bytes(0, LENGTH_BYTES)?.iter().rev().fold(0, |len, &byte| len << 8 | u64::from(byte));
@@ -60,7 +64,7 @@ pub(super) fn open(source: Source<'_>) -> Result<TensorFile<'_>> {
         entries.insert(name, entry);
     }
     let metadata: BTreeMap<_, _> = header.metadata().iter().flatten().map(|(k, v)| (k.clone(), v.clone())).collect();
-    let is_checkpoint = checkpoint::verify(&source, &metadata)?;
+    let is_checkpoint = checkpoint::verify(&source, LENGTH_BYTES + len, &header, &metadata)?;
     // `save_model` writes a tied tensor once, and maps its other names to that one.
     let mut aliases = Vec::new();
     for (name, original) in metadata.iter().filter(|(name, _)| !entries.contains_key(*name)) {
@@ -117,11 +121,10 @@ impl Contents {
         // The widest come first, so that each is aligned.
         self.tensors.sort_by_key(|(_, tensor)| std::cmp::Reverse(tensor.dtype().size()));
         let (mut header, mut end) = (BTreeMap::from([("__metadata__", json!(self.metadata))]), 0);
-        let spellings: HashMap<_, _> = KINDS.map(|(dtype, kind)| (Encoding::little(kind).name(), dtype)).into();
         for (name, tensor) in &self.tensors {
             let start = end;
             end += tensor.numel() as u64 * tensor.dtype().size() as u64;
-            let dtype = spellings[&*tensor.dtype().to_string()];
+            let dtype = spelling(tensor.dtype());
             let info = json!({"dtype": dtype, "shape": tensor.sizes(), "data_offsets": [start, end]});
             if header.insert(name, info).is_some() {
                 return Err(fault(path, format!("the name {name:?} is taken twice")));
@@ -135,7 +138,7 @@ impl Contents {
         Ok([&(header.len() as u64).to_le_bytes()[..], &header].concat())
     }
 
-    pub fn write(&self, header: &[u8], path: &Path, out: &mut dyn Write) -> Result<()> {
+    fn write(&self, header: &[u8], path: &Path, out: &mut dyn Write) -> Result<()> {
         out.write_all(header).map_err(at(path))?;
         self.tensors.iter().try_for_each(|(_, tensor)| encode(&host::fetch(tensor)?, out).map_err(at(path)))
     }

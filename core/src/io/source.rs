@@ -7,6 +7,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::SystemTime;
 
 /// A file stays open, so one that is replaced meanwhile is still read whole. Each clone reads at a position of its own.
 #[derive(Clone)]
@@ -17,7 +18,8 @@ pub(super) struct Source<'a> {
 }
 
 enum Bytes<'a> {
-    Disk(Mutex<File>),
+    /// With the time of its last change before it was opened.
+    Disk(Mutex<File>, Option<SystemTime>),
     Memory(Cow<'a, [u8]>),
 }
 
@@ -36,8 +38,9 @@ impl<'a> Source<'a> {
             return Err(fault(path, "this is not a regular file"));
         }
         let file = File::open(path).map_err(at(path))?;
-        let len = file.metadata().map_err(at(path))?.len();
-        Ok(Source { shared: Arc::new((path.to_owned(), Bytes::Disk(file.into()))), len, position: 0 })
+        let facts = file.metadata().map_err(at(path))?;
+        let bytes = Bytes::Disk(file.into(), facts.modified().ok());
+        Ok(Source { shared: Arc::new((path.to_owned(), bytes)), len: facts.len(), position: 0 })
     }
 
     pub fn memory(bytes: Cow<'a, [u8]>) -> Self {
@@ -76,6 +79,14 @@ impl<'a> Source<'a> {
         }
     }
 
+    /// Refuses a file that has been written in place, since what was learnt of it no longer holds.
+    pub fn ensure_unchanged(&self) -> Result<()> {
+        let Bytes::Disk(file, modified) = &self.shared.1 else { return Ok(()) };
+        let facts = file.lock().unwrap_or_else(PoisonError::into_inner).metadata().map_err(at(self.path()))?;
+        let is_same = (facts.len(), facts.modified().ok()) == (self.len, *modified);
+        if is_same { Ok(()) } else { Err(self.fault("the file has changed since it was opened; open it again")) }
+    }
+
     /// Refuses data that is not of the length that its header claims.
     pub fn ensure_holds(&self, claimed: u64, held: u64) -> Result<()> {
         let verdict = if claimed > held { "is cut short" } else { "has extra bytes at its end" };
@@ -87,7 +98,7 @@ impl<'a> Source<'a> {
 impl Read for Source<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = match &self.shared.1 {
-            Bytes::Disk(file) => {
+            Bytes::Disk(file, _) => {
                 let mut file = file.lock().unwrap_or_else(PoisonError::into_inner);
                 file.seek(SeekFrom::Start(self.position.min(self.len)))?;
                 file.read(buffer)?

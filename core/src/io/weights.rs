@@ -1,5 +1,6 @@
 //! Matching a file's tensors to a model's. Every check comes before any change.
 
+use super::encoding::Kind;
 use super::entry::Entry;
 use super::{TensorFile, host};
 use crate::graph::AnyTensor;
@@ -50,6 +51,14 @@ pub(super) fn targets(model: &dyn Module) -> Vec<Target> {
     targets
 }
 
+/// How like the model's a file's tensors must be.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Fit {
+    Converted,
+    /// Of the same types and with the same ties, as a run needs to go on unchanged.
+    Exact,
+}
+
 /// Where each new value comes from.
 pub(super) struct Plan<'a> {
     by_place: HashMap<usize, Entry<'a>>,
@@ -58,7 +67,7 @@ pub(super) struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(file: &TensorFile<'a>, model: &dyn Module) -> Result<Self> {
+    pub fn new(file: &TensorFile<'a>, model: &dyn Module, fit: Fit) -> Result<Self> {
         let mut offered: HashMap<&str, Vec<&Entry<'a>>> = HashMap::new();
         file.entries.iter().for_each(|entry| offered.entry(&entry.name).or_default().push(entry));
         let mut plan = Plan { by_place: HashMap::new(), buffers: Vec::new() };
@@ -72,7 +81,7 @@ impl<'a> Plan<'a> {
             if found.is_empty() && !target.names.iter().any(is_excused) {
                 missing.push(target.names[0].clone());
             }
-            misfits.extend(misfit(&target, &found)?);
+            misfits.extend(misfit(&target, &found, fit)?);
             let entry = found.first().map(|&entry| entry.clone());
             match target.parameter {
                 Some(parameter) => plan.by_place.extend(entry.map(|entry| (parameter.first_place, entry))),
@@ -89,6 +98,7 @@ impl<'a> Plan<'a> {
 
     /// Each old value is let go before its successor is read, which thus gets its memory.
     pub fn apply(self, model: &mut dyn Module) -> Result<()> {
+        self.by_place.values().chain(self.buffers.iter().flatten()).try_for_each(Entry::ensure_unchanged)?;
         let successor = |entry: &Entry<'_>, blank: &AnyTensor| host::place(entry.read(blank.dtype())?, blank);
         let mut outcome = Ok(());
         let is_chosen = |place| self.by_place.contains_key(&place);
@@ -112,7 +122,7 @@ impl<'a> Plan<'a> {
 }
 
 /// Why the tensors that have a target's names cannot be loaded into it.
-fn misfit(target: &Target, found: &[&Entry<'_>]) -> Result<Option<String>> {
+fn misfit(target: &Target, found: &[&Entry<'_>], fit: Fit) -> Result<Option<String>> {
     let (dims, dtype) = (target.value.dims(), target.value.dtype());
     let check = |position: usize, entry: &Entry<'_>| {
         let refuse = |cause: String| Err(entry.fault(cause));
@@ -121,6 +131,9 @@ fn misfit(target: &Target, found: &[&Entry<'_>]) -> Result<Option<String>> {
             let is_transposed = dims.len() == 2 && given.iter().rev().eq(dims.iter());
             let hint = if is_transposed { "; see `transpose`" } else { "" };
             return refuse(format!("the file has shape {given:?}, but the model has {dims:?}{hint}"));
+        }
+        if fit == Fit::Exact && encoding.kind != Kind::Own(dtype) {
+            return refuse(format!("the checkpoint has {}, but the model has {dtype}", encoding.name()));
         }
         if let Some(Parameter { holders, .. }) = target.parameter {
             // Integers in place of a parameter are quantised weights, which mean nothing without their scales.
@@ -132,6 +145,9 @@ fn misfit(target: &Target, found: &[&Entry<'_>]) -> Result<Option<String>> {
         }
         if found[..position].iter().any(|earlier| earlier.name == entry.name) {
             return refuse("two tensors have this name".into());
+        }
+        if fit == Fit::Exact && (entry.is_alias || position > 0) {
+            return refuse("the checkpoint and the model do not tie it alike".into());
         }
         entry.rehearse(dtype)?;
         if position > 0 && !entry.equals(found[0], dtype)? {

@@ -9,6 +9,7 @@ use shapegrad_files::bytes::{gzipped, idx, one_tensor, read_all, safetensors};
 use shapegrad_files::run::Run;
 use shapegrad_files::{Net, Scratch, assert_refused, bits, sample};
 use std::alloc::System;
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 #[global_allocator]
@@ -141,6 +142,23 @@ fn indices_of_shards() {
     });
 }
 
+/// The file with this header, and the checksum that the manual defines.
+fn sealed(header: &str, data: &[u8]) -> Option<Vec<u8>> {
+    use serde_json::{Value, from_str, from_value};
+    let mut tensors: BTreeMap<String, Value> = from_str(header).ok()?;
+    let metadata: BTreeMap<String, String> = from_value(tensors.remove("__metadata__")?).ok()?;
+    tensors.remove("resume/checksum");
+    let mut sum = flate2::Crc::new();
+    metadata.iter().for_each(|(key, value)| sum.update(format!("{key}\0{value}\0").as_bytes()));
+    for (name, info) in tensors {
+        let sizes: Vec<usize> = from_value(info["shape"].clone()).ok()?;
+        let (start, end): (usize, usize) = from_value(info["data_offsets"].clone()).ok()?;
+        sum.update(format!("{name}\0{}\0{sizes:?}\0", info["dtype"].as_str()?).as_bytes());
+        sum.update(data.get(start..end)?);
+    }
+    Some(safetensors(header, &[&data[..data.len() - 4], &sum.sum().to_le_bytes()].concat()))
+}
+
 /// The checksum is made right again, so that the changes reach what lies behind it.
 #[test]
 fn checkpoints() {
@@ -151,10 +169,8 @@ fn checkpoints() {
     let file = std::fs::read(folder.join("run")).unwrap();
     let (header, data) = split(&file);
     fuzz(&[header.to_vec()], |header| {
-        let (mut bytes, mut checksum) =
-            (safetensors(&String::from_utf8_lossy(header), &data[..data.len() - 4]), flate2::Crc::new());
-        checksum.update(&bytes);
-        bytes.extend(checksum.sum().to_le_bytes());
+        let header = String::from_utf8_lossy(header);
+        let bytes = sealed(&header, data).unwrap_or_else(|| safetensors(&header, data));
         let before = run.fingerprint();
         let Run { model, optimizer, average, rng, loader, total_loss } = &mut run;
         let outcome = TensorFile::from_bytes(&bytes)

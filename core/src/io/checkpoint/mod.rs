@@ -6,7 +6,7 @@ mod seal;
 mod section;
 
 use super::safetensors::Contents;
-use super::weights::Plan;
+use super::weights::{Fit, Plan};
 use super::{TensorFile, atomic};
 use crate::Result;
 use crate::nn::Module;
@@ -50,8 +50,10 @@ pub fn save_checkpoint(path: impl AsRef<Path>, model: &impl Module, parts: &[&dy
 
 /// Puts a run back where [`save_checkpoint`] found it. Parts of one kind come in the order that they were saved in.
 ///
-/// Build the model and the parts as the first run did. It is an error if they differ from the file's in anything but
-/// their values and learning rates, or if the file is damaged or of a newer version. Nothing is changed then.
+/// Build the model and the parts as the first run did. It is an error if the file is damaged or of a newer version, or
+/// if they differ from it in the model's names, shapes, element types, ties or random streams, in the list of parts, or
+/// in a part's settings. Nothing is changed then. Learning rates are restored, not compared. The file does not know a
+/// layer's settings, such as a dropout's probability, nor what a closure does, so a change to those goes unseen.
 pub fn load_checkpoint(
     path: impl AsRef<Path>,
     model: &mut impl Module,
@@ -95,7 +97,7 @@ fn load(file: &TensorFile<'_>, model: &mut dyn Module, parts: &mut [&mut dyn Res
     let root = Section::root(file);
     let (names, list) = section_names(parts.iter().map(|part| part.kind()).collect());
     root.expect("parts", list)?;
-    let (weights, streams) = (Plan::new(file, model)?, prepare_streams(model, &root)?);
+    let (weights, streams) = (Plan::new(file, model, Fit::Exact)?, prepare_streams(model, &root)?);
     let changes = parts.iter_mut().zip(names).map(|(part, name)| part.prepare(model, &root.within(&name)));
     let changes = changes.collect::<Result<Vec<_>>>()?;
     weights.apply(model)?;

@@ -5,7 +5,7 @@ use super::section::{Draft, Section};
 use crate::data::{Examples, Loader, Place};
 use crate::device::{Array, Element};
 use crate::io::host;
-use crate::io::weights::{Plan, targets};
+use crate::io::weights::{Fit, Plan, targets};
 use crate::nn::visit::{self, PartMut, Path};
 use crate::nn::{Module, RandomStream};
 use crate::optim::Average;
@@ -30,11 +30,13 @@ fn assign<'a, T>(own: &'a mut T, value: T) -> Result<Change<'a>> {
     }))
 }
 
+const STREAMS: &str = "streams/";
+
 fn streams(model: &dyn Module) -> Vec<(String, &RandomStream)> {
     let mut found = Vec::new();
     model.visit(&Path::Root, &mut |path, part| {
         if let visit::Part::Stream(stream) = part {
-            found.push((format!("streams/{path}"), stream));
+            found.push((format!("{STREAMS}{path}"), stream));
         }
     });
     found
@@ -52,9 +54,14 @@ pub(super) fn prepare_streams(
     model: &dyn Module,
     section: &Section<'_>,
 ) -> Result<impl FnOnce(&mut dyn Module) + use<>> {
+    let own = streams(model);
+    let mut names = section.keys().filter_map(|key| key.strip_suffix(".key")).filter(|name| name.starts_with(STREAMS));
+    if let Some(name) = names.find(|name| own.iter().all(|(own, _)| own != name)) {
+        return Err(section.fault(name, "the checkpoint has it, but this run does not"));
+    }
     let read =
         |name| Ok(RandomStream::at(section.note(&format!("{name}.key"))?, section.note(&format!("{name}.drawn"))?));
-    let mut saved = streams(model).into_iter().map(|(name, _)| read(name)).collect::<Result<Vec<_>>>()?.into_iter();
+    let mut saved = own.into_iter().map(|(name, _)| read(name)).collect::<Result<Vec<_>>>()?.into_iter();
     Ok(move |model: &mut dyn Module| {
         model.visit_mut(&mut |part| {
             if let PartMut::Stream(stream) = part {
@@ -135,7 +142,7 @@ impl<M: Module> Part for Average<M> {
 
     fn prepare<'a>(&'a mut self, _: &dyn Module, section: &Section<'a>) -> Result<Change<'a>> {
         section.expect("settings", weighting(self))?;
-        let (count, weights) = (section.note("count")?, Plan::new(&section.tensors(), &self.model)?);
+        let (count, weights) = (section.note("count")?, Plan::new(&section.tensors(), &self.model, Fit::Exact)?);
         let streams = prepare_streams(&self.model, section)?;
         Ok(Box::new(move || {
             self.count = count;
@@ -157,7 +164,12 @@ impl<S: Shape, E: Element> Part for Tensor<S, E> {
     }
 
     fn prepare<'a>(&'a mut self, _: &dyn Module, section: &Section<'a>) -> Result<Change<'a>> {
-        let saved: Self = section.tensors().get("value")?;
+        let tensors = section.tensors();
+        let stored = tensors.stored_type("value")?;
+        if stored != E::DTYPE.to_string() {
+            return Err(section.fault("value", format!("the checkpoint has {stored}, but this run has {}", E::DTYPE)));
+        }
+        let saved: Self = tensors.get("value")?;
         let placed = Tensor::from_raw(host::place(saved.raw.array().clone(), &self.raw)?);
         assign(self, placed)
     }
@@ -178,4 +190,4 @@ macro_rules! numbers {
         }
     )*};
 }
-numbers!(u64: "integer", usize: "integer", f32: "float", f64: "float");
+numbers!(u64: "integer", usize: "integer", f32: "f32", f64: "f64");

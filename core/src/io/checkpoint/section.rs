@@ -54,6 +54,11 @@ impl<'a> Section<'a> {
         fault(&self.file.path, format!("`{}{key}`: {cause}", &self.prefix[RESUME_PREFIX.len()..]))
     }
 
+    /// The key of each note, without the prefix.
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.file.metadata.keys().filter_map(|key| key.strip_prefix(&self.prefix))
+    }
+
     pub(super) fn has(&self, key: &str) -> bool {
         self.file.metadata(&format!("{}{key}", self.prefix)).is_some()
     }

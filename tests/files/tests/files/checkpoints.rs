@@ -155,6 +155,55 @@ fn a_run_that_differs_is_refused_and_left_alone() {
 }
 
 #[test]
+fn other_types_ties_or_streams_are_refused() {
+    let optimizer = || version_1_run(1).optimizer;
+    assert_refused(Run::<_, bf16>::new(1, optimizer()).load(&version_1()), &["has f32, but the model has bf16"]);
+    assert_refused(Run::<_, f64>::new(1, optimizer()).load(&version_1()), &["has f32, but the model has f64"]);
+    let mut untied = version_1_run(1);
+    untied.model = Model::init(&mut Rng::new(0));
+    assert_refused(untied.load(&version_1()), &["`second.weight`", "do not tie it alike"]);
+
+    let folder = Scratch::new("unlike");
+    let (path, mut model) = (folder.join("run"), <(Linear<2, 2>, Dropout)>::init(&mut Rng::new(0)));
+    io::save_checkpoint(&path, &model, &[&Tensor::new([0.5_f32]), &0.1_f64]).unwrap();
+    let (mut narrow, mut wide) = (Tensor::new([0.0_f32]), Tensor::new([0.0_f64]));
+    let result = io::load_checkpoint(&path, &mut (model.0.clone(),), &mut [&mut narrow, &mut 0.0_f64]);
+    assert_refused(result, &["`streams/1.stream`: the checkpoint has it, but this run does not"]);
+    let result = io::load_checkpoint(&path, &mut model, &mut [&mut wide, &mut 0.0_f64]);
+    assert_refused(result, &["`tensor.0/value`: the checkpoint has f32, but this run has f64"]);
+    let result = io::load_checkpoint(&path, &mut model, &mut [&mut narrow, &mut 0.0_f32]);
+    assert_refused(result, &["has [f64.0, tensor.0], but this run has [f32.0, tensor.0]"]);
+}
+
+#[test]
+fn a_rate_or_a_schedule_is_changed_as_the_manual_says() {
+    let folder = Scratch::new("change");
+    let (path, mut run) = (folder.join("run"), version_1_run(1));
+    let scaled = |factor: f64| Schedule::from_fn(move |_| factor);
+    run.load(&version_1()).unwrap();
+    run.optimizer = run.optimizer.schedule(scaled(0.5));
+    run.save(&path).unwrap();
+    for factor in [0.5, 0.25] {
+        let mut run = Run::<_, f32>::new(1, grouped_adamw().schedule(scaled(factor)));
+        run.load(&path).unwrap();
+        run.optimizer.set_learning_rate(2.0);
+        assert_eq!((run.optimizer.steps(), run.optimizer.learning_rate()), (4, 2.0 * factor));
+        run.save(&path).unwrap();
+    }
+}
+
+/// The file is `save_file(load_file(path), copy, safe_open(path, "np").metadata())` of version 1's, from Python.
+#[test]
+fn a_checkpoint_that_python_saved_again_resumes() {
+    let copy = version_1().with_file_name("checkpoint_v1_resaved.safetensors");
+    assert_ne!(std::fs::read(&copy).unwrap(), std::fs::read(version_1()).unwrap());
+    let (mut own, mut resaved) = (version_1_run(1), version_1_run(2));
+    own.load(&version_1()).unwrap();
+    resaved.load(&copy).unwrap();
+    assert_eq!(resaved.fingerprint(), own.fingerprint());
+}
+
+#[test]
 fn a_newer_version_or_any_damage_is_refused() {
     let (whole, mut run) = (std::fs::read(version_1()).unwrap(), version_1_run(1));
     let before = run.fingerprint();
@@ -167,8 +216,15 @@ fn a_newer_version_or_any_damage_is_refused() {
     let version = whole.windows(mark.len()).position(|window| window == mark).unwrap() + mark.len();
     assert_refused(resume(&with(version, b'2')), &["has version 2", "reads up to version 1"]);
     assert_refused(resume(&with(whole.len() - 99, !whole[whole.len() - 99])), &["damaged", "checksum"]);
+    for name in [&b"resume/version"[..], b"resume/checksum"] {
+        let at = whole.windows(name.len()).position(|window| window == name).unwrap();
+        assert_refused(TensorFile::from_bytes(&with(at, whole[at] ^ 1)), &["damaged", "checksum"]);
+    }
     for at in (0..whole.len()).step_by(5) {
-        assert!(resume(&with(at, whole[at] ^ 1 << (at % 8))).is_err(), "a flip in byte {at} went unseen");
+        assert!(
+            TensorFile::from_bytes(&with(at, whole[at] ^ 1 << (at % 8))).is_err(),
+            "a flip in byte {at} went unseen"
+        );
         assert_refused(resume(&whole[..at]), &[if at == 0 { "empty" } else { "cut short" }]);
     }
     assert_eq!(run.fingerprint(), before);

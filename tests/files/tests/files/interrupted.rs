@@ -3,6 +3,7 @@
 use shapegrad::io;
 use shapegrad::prelude::*;
 use shapegrad_files::{Scratch, assert_refused};
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -52,6 +53,7 @@ fn a_kill_during_a_save_leaves_a_whole_checkpoint() {
     while hits < 3 {
         io::save_checkpoint(&path, &model(1), &[&1_u64]).unwrap();
         assert!(!has_draft(), "a save removes the draft of a killed one");
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o600)).unwrap();
         let mut saver = child("", &path).stdout(Stdio::null()).spawn().unwrap();
         while !has_draft() && Instant::now() < deadline {
             std::thread::yield_now();
@@ -60,6 +62,9 @@ fn a_kill_during_a_save_leaves_a_whole_checkpoint() {
         assert!(Instant::now() < deadline, "no kill came during a save");
         // A draft that is left shows that the kill came during a save.
         hits += u32::from(has_draft());
+        for name in folder.file_names() {
+            assert_eq!(folder.join(&name).metadata().unwrap().permissions().mode() & 0o777, 0o600, "{name}");
+        }
         assert!([1, 2].contains(&saved_round(&path)));
     }
 }
@@ -83,7 +88,6 @@ fn a_full_disk_leaves_the_previous_checkpoint() {
 
 #[test]
 fn a_save_keeps_a_link_and_permissions_and_replaces_only_a_file() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
     let folder = Scratch::new("link");
     let (path, link) = (folder.join("run.safetensors"), folder.join("latest"));
     std::fs::write(&path, "old").unwrap();
@@ -94,4 +98,27 @@ fn a_save_keeps_a_link_and_permissions_and_replaces_only_a_file() {
     assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert_refused(io::save_weights(&*folder, &model(0)), &["not a regular file"]);
     assert_refused(io::save_weights(folder.join("absent/model"), &model(0)), &["absent/model: "]);
+}
+
+#[test]
+fn a_link_to_no_file_yet_stays_a_link() {
+    let folder = Scratch::new("dangling");
+    for (link, target) in [("latest", "next"), ("next", "run.safetensors"), ("loop", "loop")] {
+        symlink(target, folder.join(link)).unwrap();
+    }
+    io::save_checkpoint(folder.join("latest"), &model(3), &[&3_u64]).unwrap();
+    assert_eq!(saved_round(&folder.join("run.safetensors")), 3);
+    assert_refused(io::save_weights(folder.join("loop"), &model(0)), &["too many levels"]);
+    assert!(["latest", "next", "loop"].iter().all(|link| folder.join(link).is_symlink()));
+}
+
+#[test]
+fn an_empty_draft_is_removed_once_it_is_old_unless_it_is_locked() {
+    let folder = Scratch::new("empty-draft");
+    let [new, old, locked] = [0, 1, 2].map(|tag| folder.join(format!(".run.{tag:016x}.partial")));
+    let files = [&new, &old, &locked].map(|path| std::fs::File::create(path).unwrap());
+    files[1..].iter().for_each(|file| file.set_modified(std::time::UNIX_EPOCH).unwrap());
+    files[2].lock().unwrap();
+    io::save_weights(folder.join("run"), &model(0)).unwrap();
+    assert_eq!([new, old, locked].map(|path| path.exists()), [true, false, true]);
 }

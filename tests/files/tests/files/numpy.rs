@@ -32,6 +32,9 @@ fn an_integer_that_does_not_fit_is_an_error() {
     assert_refused(io::read_array::<shape![5], i32>(sample("int64_wide.npy")), &["2147483648 does not fit in i32"]);
     assert_eq!(read_all(&npy(">i2", "(1,)", &[0xff, 0xfe])).unwrap()[0].to_vec::<i32>(), [-2]);
     assert_refused(read_all(&npy("<U1", "(1,)", &[0; 4])), &["no tensor can hold text"]);
+    for dtype in ["<M8[D]", ">M8[ns]", "<m8[10s]", "<m8"] {
+        assert_refused(read_all(&npy(dtype, "(1,)", &[0; 8])), &["no tensor can hold dates or durations"]);
+    }
 }
 
 #[test]

@@ -105,6 +105,57 @@ fn axes_are_reordered_across_pieces() {
 }
 
 #[test]
+fn a_kernel_is_reordered_in_every_way_when_a_piece_ends_within_a_row() {
+    let stored = Tensor::<shape![2, 1, 190, 181]>::randn(&mut Rng::new(0));
+    let read = |order: &[usize]| {
+        let mut file = open("tied.safetensors");
+        file.insert("0", stored.clone()).unwrap();
+        file.permute(|_| true, order).get_any("0").unwrap().to_vec::<f32>()
+    };
+    assert!(read(&[3, 2, 0, 1]) == stored.permute::<3, 2, 0, 1>().to_vec());
+    assert!(read(&[2, 1, 0, 3]) == stored.permute::<2, 1, 0, 3>().to_vec());
+    assert!(read(&[1, 0, 2, 3]) == stored.to_vec());
+}
+
+#[test]
+fn a_tie_is_compared_when_one_name_is_transposed() {
+    let table: Tensor<shape![7, 5]> = open("tied.safetensors").get("embed.weight").unwrap();
+    let load = |head: Tensor<shape![5, 7]>| {
+        let mut file = open("tied.safetensors");
+        file.insert("head.weight", head).unwrap();
+        file.transpose(|name| name == "head.weight").load_into(&mut Tied::new(0))
+    };
+    load(table.t()).unwrap();
+    assert_refused(load(table.t() + 1.0), &["the two differ"]);
+    // The same values, in other places.
+    assert_refused(load(Tensor::from_vec(table.to_vec()).unwrap()), &["the two differ"]);
+}
+
+#[test]
+fn a_file_written_in_place_after_opening_is_refused_and_nothing_changes() {
+    let folder = Scratch::new("in-place");
+    let (path, mut model) = (folder.join("tied.safetensors"), Tied::new(0));
+    let before = bits(&model);
+    for lost_bytes in [0, 4] {
+        io::save_weights(&path, &Tied::new(1)).unwrap();
+        let (file, disk) =
+            (TensorFile::open(&path).unwrap(), std::fs::File::options().write(true).open(&path).unwrap());
+        // The time alone, and then the length alone.
+        let facts = disk.metadata().unwrap();
+        disk.set_len(facts.len() - lost_bytes).unwrap();
+        disk.set_modified(if lost_bytes == 0 { std::time::UNIX_EPOCH } else { facts.modified().unwrap() }).unwrap();
+        assert_refused(file.load_into(&mut model), &["has changed since it was opened"]);
+        assert_refused(file.get_any("embed.weight"), &[if lost_bytes == 0 { "has changed" } else { "cut short" }]);
+        assert_eq!(bits(&model), before);
+    }
+    io::save_weights(&path, &Tied::new(1)).unwrap();
+    let file = TensorFile::open(&path).unwrap();
+    io::save_weights(&path, &Tied::new(2)).unwrap();
+    file.load_into(&mut model).unwrap();
+    assert_eq!(bits(&model), bits(&Tied::new(1)), "a file that is replaced is still read whole");
+}
+
+#[test]
 fn ties_survive_and_a_tied_file_fills_an_untied_model() {
     let table: Tensor<shape![7, 5]> = open("tied.safetensors").get("embed.weight").unwrap();
     let mut tied = Tied::new(0);
