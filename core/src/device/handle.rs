@@ -64,15 +64,16 @@ impl Device {
 
     /// Makes this the device of every tensor and model that any thread creates from now on.
     pub fn set_default(&self) {
-        *DEFAULT.write().unwrap_or_else(PoisonError::into_inner) = *self;
-        HAS_DEFAULT.store(true, Relaxed);
+        let mut default = DEFAULT.write().unwrap_or_else(PoisonError::into_inner);
+        *default = *self;
+        HAS_DEFAULT.store(!self.is_cpu(), Relaxed);
     }
 
     /// Waits for all the work that has been given to this device.
     ///
     /// # Errors
-    /// The first fault since the last read. Whatever was computed after it is not to be trusted, but no optimiser has
-    /// stepped since.
+    /// The first fault since the last read. Whatever was computed after it is not to be trusted, but no built-in
+    /// optimiser has changed a parameter since.
     pub fn synchronize(&self) -> Result<()> {
         self.0.map_or(Ok(()), Backend::synchronize)
     }

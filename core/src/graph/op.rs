@@ -2,7 +2,7 @@
 
 use super::{AnyTensor, Form, Origin, Recording, nan};
 use crate::Result;
-use crate::device::Array;
+use crate::device::{Array, Device};
 use crate::few::CollectFew;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -128,6 +128,8 @@ pub(crate) struct Rule {
     pub op: Arc<dyn Op>,
     pub saved: Saved,
     pub origin: Origin,
+    /// That of the result, and so of its cotangent.
+    pub device: Device,
 }
 
 impl Rule {
@@ -140,11 +142,23 @@ impl Rule {
     ) -> Rule {
         let keeps = op.keeps(wanted);
         let inputs = inputs.enumerate().map(|(i, input)| keeps.inputs.has(i).then(|| input.clone())).collect_few();
-        Rule { op, origin, saved: Saved { inputs, output: keeps.output.then(|| output.clone()) } }
+        Rule {
+            op,
+            origin,
+            device: output.device(),
+            saved: Saved { inputs, output: keeps.output.then(|| output.clone()) },
+        }
     }
 
     pub fn pull(&self, cotangent: AnyTensor, wanted: Wanted) -> Parts {
-        let pull = |cotangent: AnyTensor| match cotangent.device().is_cpu() {
+        if cotangent.device() != self.device {
+            self.origin.fail(format_args!(
+                "the result is on {}, but its cotangent is on {}",
+                self.device,
+                cotangent.device()
+            ));
+        }
+        let pull = |cotangent: AnyTensor| match self.device.is_cpu() {
             true => self.op.pull(&self.saved, cotangent, wanted),
             false => self.origin.blamed(|| self.op.pull(&self.saved, cotangent, wanted)),
         };

@@ -115,6 +115,15 @@ impl Holder {
         if self.frozen { Slot::frozen(value) } else { Slot::blank(value) }
     }
 
+    /// What `backward` has left here.
+    pub fn gradient(&self) -> Option<AnyTensor> {
+        self.identity.leaf.gradient()?.clone()
+    }
+
+    pub fn replace_gradient(&self, gradient: AnyTensor) {
+        self.identity.leaf.gradient().into_iter().for_each(|mut own| *own = Some(gradient.clone()));
+    }
+
     pub fn take_gradient(&self) -> Option<AnyTensor> {
         self.identity.leaf.gradient()?.take()
     }
@@ -133,17 +142,17 @@ impl ParamMut<'_> {
         self.value
     }
 
-    /// The caller has checked the sizes and the element type.
+    /// The caller has checked the sizes and the element type. The parameter stays on its device.
+    #[track_caller]
     pub(crate) fn set(&mut self, value: &AnyTensor) {
-        *self.value_mut() = self.holder.adopt(value);
+        // A GPU that has run out of memory must not cost the parameter its values.
+        if !value.array().is_lost() {
+            self.replace(&AnyTensor::from(value.array().clone()).on(self.value.device()));
+        }
     }
 
-    /// Takes the same values on another device. What `backward` has left here goes with them.
-    pub(crate) fn move_to(&mut self, value: &AnyTensor) {
-        self.set(value);
-        if let Some(mut gradient) = self.holder.identity.leaf.gradient() {
-            *gradient = gradient.as_ref().map(|gradient| gradient.on(value.device()));
-        }
+    pub(crate) fn replace(&mut self, value: &AnyTensor) {
+        *self.value_mut() = self.holder.adopt(value);
     }
 
     /// Makes the value this parameter's again, if it was replaced rather than written in place.

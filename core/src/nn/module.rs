@@ -159,16 +159,23 @@ pub trait Module: 'static {
             named.into_iter().map(|(_, tensor)| Ok(tensor.array().on(*device)?.into())).collect()
         };
         let (params, buffers) = (moved(self.named_parameters())?, moved(self.named_buffers())?);
-        let (mut params, mut buffers) = (params.iter(), buffers.iter());
+        let mut pending = Vec::new();
+        each_place(self, |path, param| {
+            pending.extend(param.holder.gradient().map(|gradient| (path.to_string(), gradient)))
+        });
+        let gradients = moved(pending)?;
+        let (mut params, mut buffers, mut gradients) = (params.iter(), buffers.iter(), gradients.into_iter());
         Places::of(self).change(
             "to_device",
             |_| true,
-            |_, param| params.next().into_iter().for_each(|new| param.move_to(new)),
+            |_, param| params.next().into_iter().for_each(|new| param.replace(new)),
         );
-        self.visit(&Path::Root, &mut |_, part| {
-            if let Part::Buffer(cell) = part {
-                buffers.next().into_iter().for_each(|new| cell.set(new));
+        self.visit(&Path::Root, &mut |_, part| match part {
+            Part::Buffer(cell) => buffers.next().into_iter().for_each(|new| cell.replace(new)),
+            Part::Param(ParamRef { holder, .. }) if holder.gradient().is_some() => {
+                gradients.next().into_iter().for_each(|new| holder.replace_gradient(new));
             }
+            _ => {}
         });
         Ok(())
     }

@@ -72,7 +72,7 @@ impl<S: Shape, E: Float> Param<S, E> {
         (self.value.clone(), Same::default())
     }
 
-    /// Replaces the values. The identity stays, and so does an optimiser's state for it.
+    /// Replaces the values. The identity and the device stay, and so does an optimiser's state for it.
     ///
     /// # Panics
     /// If a run-time size differs, or the parameter is tied.

@@ -35,7 +35,7 @@ impl<I: Dim, H: Dim, E: Float> LstmOf<I, H, E> {
     /// The state before the first step, which is all zeros.
     #[track_caller]
     pub fn zero_state<B: Dim>(&self, batch: B) -> LstmState<B, H, E> {
-        let zeros = zeros(batch, self.weight_hh_l0.dim::<1>());
+        let zeros = zeros(batch, &self.weight_hh_l0);
         (zeros.clone(), zeros)
     }
 }
@@ -99,7 +99,7 @@ impl<I: Dim, H: Dim, E: Float> GruOf<I, H, E> {
     /// The state before the first step, which is all zeros.
     #[track_caller]
     pub fn zero_state<B: Dim>(&self, batch: B) -> Tensor<(B, H), E> {
-        zeros(batch, self.weight_hh_l0.dim::<1>())
+        zeros(batch, &self.weight_hh_l0)
     }
 }
 
@@ -138,6 +138,6 @@ impl<I: Dim, H: Dim, E: Float> Init for GruOf<I, H, E> {
 }
 
 #[track_caller]
-fn zeros<B: Dim, H: Dim, E: Float>(batch: B, hidden: H) -> Tensor<(B, H), E> {
-    Tensor::<(), E>::full(E::default()).expand_with((batch, hidden))
+fn zeros<B: Dim, G: Dim, H: Dim, E: Float>(batch: B, weight: &Tensor<(G, H), E>) -> Tensor<(B, H), E> {
+    Tensor::<(), E>::from_raw(weight.raw.scalar_like(0.0)).expand_with((batch, weight.dim::<1>()))
 }

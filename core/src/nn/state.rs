@@ -24,7 +24,16 @@ impl Cell {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// The buffer stays on its device.
+    #[track_caller]
     pub(crate) fn set(&self, value: &AnyTensor) {
+        // A GPU that has run out of memory must not cost the buffer its values.
+        if !value.array().is_lost() {
+            self.replace(&AnyTensor::from(value.array().clone()).on(self.get().device()));
+        }
+    }
+
+    pub(crate) fn replace(&self, value: &AnyTensor) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = value.array().clone().into();
     }
 }
@@ -57,8 +66,7 @@ impl<S: Shape, E: Element> Buffer<S, E> {
         let (own, given) = (*self.cell.get().dims(), *value.raw.dims());
         assert!(own == given, "set: the buffer has shape {own:?}, but the value has shape {given:?}");
         trace::refuse("set", "changes a buffer");
-        // A GPU that has run out of memory must not cost the buffer its values.
-        if !replay::is_replaying() && !trace::is_on() && !value.raw.array().is_lost() {
+        if !replay::is_replaying() && !trace::is_on() {
             self.cell.set(&value.raw);
         }
     }

@@ -31,7 +31,7 @@ impl<M: Module + Convert<M>> Average<M> {
         Average { model: model.convert(), decay: None, count: 0 }
     }
 
-    /// Takes in the model's present parameters.
+    /// Takes in the model's present parameters. The average follows a model that has moved to another device.
     ///
     /// # Panics
     /// If its run-time sizes or its ties differ from those of the model that this was made from.
@@ -42,6 +42,12 @@ impl<M: Module + Convert<M>> Average<M> {
             tensors.map(|(name, tensor)| (name, *tensor.dims())).collect()
         };
         assert!(outline(model) == outline(&self.model), "update: this model has other parameters than its average");
+        let device = |model: &M| model.named_parameters().first().map(|(_, value)| value.device());
+        if let Some(moved) = device(model).filter(|&found| Some(found) != device(&self.model))
+            && let Err(error) = self.model.to_device(&moved)
+        {
+            panic!("update: {error}");
+        }
         self.count += 1;
         let share = self.decay.filter(|_| self.count > 1).map_or(1.0 / self.count as f64, |decay| 1.0 - decay);
         let mut values = model.named_parameters().into_iter().map(|(_, value)| value);

@@ -149,6 +149,9 @@ impl<R: Update> Optimizer<R> {
     #[track_caller]
     pub fn step<M: Module + Differentiable>(&mut self, model: &mut M, grads: &M::Gradient) {
         let gradients = paired("step", model, grads);
+        if gradients.iter().flatten().next().is_some_and(|gradient| gradient.device().has_fault()) {
+            return;
+        }
         if !self.groups.is_empty() {
             self.assign_groups(model);
         }

@@ -54,6 +54,8 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     {
         let (own, given) = (self.raw.dims(), cotangent.raw.dims());
         assert!(own == given, "backward_with: the tensor has shape {own:?}, but the cotangent has shape {given:?}");
+        let (own, given) = (self.device(), cotangent.device());
+        assert!(own == given, "backward_with: the tensor is on {own}, but the cotangent is on {given}");
         self.raw.backward(&cotangent.raw, Graph::Free);
     }
 }

@@ -230,7 +230,7 @@ impl<'a> OnTensors<'a> {
             })
             .unzip();
         let origin = Origin { name: self.formula.name, location: self.location };
-        Rule { op: Arc::new(Mapped::new(self.formula, &shapes)), saved: Saved { inputs, output: None }, origin }
+        Rule { op: Arc::new(Mapped::new(self.formula, &shapes)), saved: Saved { inputs, output: None }, origin, device }
     }
 
     #[inline(never)]

@@ -8,6 +8,7 @@ mod capture;
 mod faults;
 mod files;
 mod kernels;
+mod layers;
 mod moving;
 mod training;
 

@@ -77,7 +77,7 @@ impl Allocator {
         if self.is_on { Ok(()) } else { self.free_all(queue) }
     }
 
-    fn free_all(&mut self, queue: &mut Queue) -> Outcome {
+    pub fn free_all(&mut self, queue: &mut Queue) -> Outcome {
         queue.flush()?;
         queue.forget_graphs()?;
         self.cached = 0;

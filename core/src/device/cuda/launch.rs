@@ -265,9 +265,12 @@ impl<'a> Launch<'a> {
         if blocks == 0 {
             return;
         }
-        arrays.submit(cuda, |State { queue, modules, faults, .. }| {
+        arrays.submit(cuda, |State { queue, modules, faults, allocator, .. }| {
             let function = match kernel {
-                Kernel::Shipped(name) => modules.function(name)?,
+                // The driver needs memory to load a kernel, and the cache may hold it all.
+                Kernel::Shipped(name) => modules
+                    .function(name)
+                    .or_else(|_| allocator.free_all(queue).and_then(|()| modules.function(name)))?,
                 Kernel::Compiled(function) => function,
             };
             assert_eq!(size_of_val(&*words), function.bytes, "the host and the kernel agree on its parameter");

@@ -50,6 +50,8 @@ pub(super) struct Queue {
     /// The latest first.
     steps: VecDeque<Step>,
     pub replays: u64,
+    /// Why commands that were held back did not run. Nobody knows which tensors they left unwritten, so this is for good.
+    broken: Option<String>,
 }
 
 // SAFETY: the handles belong to a context and not to a thread, and the device's lock lets one thread use them at a time.
@@ -68,6 +70,7 @@ impl Queue {
             payload_address: driver::allocate(PAYLOAD).during("to allocate")?,
             steps: VecDeque::new(),
             replays: 0,
+            broken: None,
         })
     }
 
@@ -139,18 +142,23 @@ impl Queue {
             return Ok(());
         }
         let commands = std::mem::take(&mut self.held);
-        self.send_payload()?;
-        let Some(seen) = self.steps.iter().position(|step| step.commands == commands) else {
-            commands.iter().try_for_each(|command| self.issue(command))?;
-            self.steps.push_front(Step { commands, graph: None });
-            return self.forget_steps_past(STEPS_KEPT);
-        };
-        let graph = self.steps[seen].graph.map_or_else(|| self.instantiate(&commands), Ok)?;
-        self.steps.remove(seen);
-        self.steps.push_front(Step { commands, graph: Some(graph) });
-        self.replays += 1;
+        let outcome = self.send_payload().and_then(|()| self.run(commands));
+        self.broken = self.broken.take().or_else(|| outcome.clone().err());
+        outcome
+    }
+
+    fn run(&mut self, commands: Vec<Command>) -> Outcome {
+        let seen = self.steps.iter().position(|step| step.commands == commands).and_then(|at| self.steps.remove(at));
+        // A graph only saves time, so a step runs without one if the driver will not make or launch it.
+        let graph = seen.and_then(|step| step.graph.or_else(|| self.instantiate(&commands).ok()));
         // SAFETY: the graph is of these very commands, so it touches what issuing them would.
-        unsafe { sys::cuGraphLaunch(graph, self.stream) }.during("to launch a graph")
+        if graph.is_some_and(|graph| unsafe { sys::cuGraphLaunch(graph, self.stream) }.result().is_ok()) {
+            self.replays += 1;
+        } else {
+            commands.iter().try_for_each(|command| self.issue(command))?;
+        }
+        self.steps.push_front(Step { commands, graph });
+        self.forget_steps_past(STEPS_KEPT)
     }
 
     fn instantiate(&self, commands: &[Command]) -> Outcome<sys::CUgraphExec> {
@@ -208,6 +216,9 @@ impl Queue {
 
     pub fn wait(&self) -> Outcome {
         // SAFETY: the stream is never destroyed.
-        unsafe { sys::cuStreamSynchronize(self.stream) }.during("while running earlier work")
+        unsafe { sys::cuStreamSynchronize(self.stream) }.during("while running earlier work")?;
+        self.broken
+            .as_ref()
+            .map_or(Ok(()), |cause| Err(format!("a captured step failed, so no tensor can be trusted: {cause}")))
     }
 }
