@@ -8,10 +8,14 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::sync::Once;
 
-/// A program with options that hold no spaces. Cargo does not build examples for one test target, so this does.
+/// A program with options that hold no spaces. Cargo does not build examples for one test target, so this does,
+/// unless `SHAPEGRAD_EXAMPLES_BUILT` says that the caller has.
 fn program(name: &str, options: &str) -> Command {
     static BUILD: Once = Once::new();
     BUILD.call_once(|| {
+        if std::env::var_os("SHAPEGRAD_EXAMPLES_BUILT").is_some() {
+            return;
+        }
         let build =
             "build --quiet --release -p shapegrad-examples --features pretrained --example gpt2 --example resnet";
         assert!(Command::new(env!("CARGO")).args(build.split(' ')).status().unwrap().success());
