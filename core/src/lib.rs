@@ -8,7 +8,6 @@ extern crate self as shapegrad;
 mod tuples;
 mod error;
 mod few;
-mod random;
 
 // Each module uses only those before it.
 pub mod shape;
@@ -16,6 +15,8 @@ pub mod shape;
 mod device;
 
 mod graph;
+
+mod random;
 
 #[allow(missing_docs)] // Most of it is public only to generated code.
 mod adjoint;

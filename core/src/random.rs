@@ -1,8 +1,11 @@
 //! The seeded random generator.
 
+use crate::graph::trace;
 use rand::seq::SliceRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+pub(crate) const DRAWS: &str = "draws random numbers; pass them in as an input";
 
 /// A seeded random generator. One seed gives one stream of numbers, on every machine.
 #[derive(Clone, Debug)]
@@ -14,14 +17,24 @@ impl Rng {
         Rng(ChaCha8Rng::seed_from_u64(seed))
     }
 
+    /// The stream, for a draw that no exported model could repeat.
+    #[inline]
+    #[track_caller]
+    fn stream(&mut self, name: &'static str) -> &mut ChaCha8Rng {
+        trace::refuse(name, DRAWS);
+        &mut self.0
+    }
+
     /// A number from 0 up to, but not including, 1.
+    #[track_caller]
     pub fn uniform(&mut self) -> f64 {
-        self.0.random()
+        self.stream("uniform").random()
     }
 
     /// A number from the standard normal distribution.
+    #[track_caller]
     pub fn normal(&mut self) -> f64 {
-        self.0.sample(rand_distr::StandardNormal)
+        self.stream("normal").sample(rand_distr::StandardNormal)
     }
 
     /// An integer from 0 up to, but not including, `bound`.
@@ -31,7 +44,7 @@ impl Rng {
     #[track_caller]
     pub fn below(&mut self, bound: usize) -> usize {
         assert!(bound > 0, "below: no integer is at least 0 and below 0");
-        self.0.random_range(0..bound)
+        self.stream("below").random_range(0..bound)
     }
 
     /// 64 random bits, such as the key of a counter-based stream.
@@ -53,7 +66,8 @@ impl Rng {
     }
 
     /// Puts the items in a random order.
+    #[track_caller]
     pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        items.shuffle(&mut self.0);
+        items.shuffle(self.stream("shuffle"));
     }
 }

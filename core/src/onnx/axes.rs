@@ -62,12 +62,13 @@ impl Axes {
         Ok(axes)
     }
 
-    /// Adds runs with every limited axis at its least, at its most, and with each one alone at its most.
+    /// Adds runs with every limited axis at its least, at its most, with each one alone at its most, and with all at an
+    /// odd size well inside.
     fn add_ends(&mut self) {
         let limited: Vec<usize> = (0..self.list.len()).filter(|&axis| self.list[axis].range.is_some()).collect();
         let mut corners = vec![vec![]; limited.len().min(1)];
         corners.extend(limited.iter().map(|&axis| vec![axis]));
-        corners.extend((limited.len() > 1).then_some(limited));
+        corners.extend((limited.len() > 1).then(|| limited.clone()));
         for at_most in corners {
             for (number, axis) in self.list.iter_mut().enumerate() {
                 let end = axis
@@ -77,6 +78,11 @@ impl Axes {
                 let size = end.map_or(axis.sizes[0], |size| i64::try_from(size).unwrap_or(i64::MAX));
                 axis.sizes.push(size);
             }
+        }
+        for axis in self.list.iter_mut().filter(|_| !limited.is_empty()) {
+            let inside = |(least, most): (usize, usize)| ((least + (most - least) / 3) | 1).min(most) as i64;
+            let size = axis.range.clone().map_or(axis.sizes[0], |range| inside(range.into_inner()));
+            axis.sizes.push(size);
         }
     }
 
@@ -89,7 +95,7 @@ impl Axes {
         self.list.first().map_or(self.ordinary_runs(), |axis| axis.sizes.len())
     }
 
-    /// The examples at one run's sizes. Their values differ from run to run, so that none can pass for a constant.
+    /// The examples at one run's sizes. Their values move from run to run, so that few can pass for a constant.
     pub fn inputs(&self, run: usize, examples: &[Example]) -> Result<Vec<AnyTensor>> {
         let resized = |(input, example): (usize, &Example)| {
             let mut tensor = AnyTensor::from(example.tensor.array().view(*example.tensor.array().layout()));
@@ -97,8 +103,7 @@ impl Axes {
                 let own = tensor.dims()[position];
                 let size = if formula.has_name() { self.size(formula, [input, position], run)? } else { own };
                 ensure!(own > 0 || size == 0, "the example is empty along `{formula}`, and needs an entry");
-                let shift = if position == 0 { run } else { 0 };
-                let entries = Array::from_fn([size].into(), |entry| ((entry + shift) % own) as i64)?;
+                let entries = Array::from_fn([size].into(), |entry| ((entry + run) % own) as i64)?;
                 tensor = tensor.index_select(position, &entries.on(tensor.device())?.into());
             }
             // This keeps a probability within 0 and 1, and a positive number positive.

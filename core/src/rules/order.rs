@@ -4,7 +4,7 @@ use super::discrete;
 use crate::Rng;
 use crate::device::{Array, DType, Order, Reduction, Scale, kernels};
 use crate::error::ensure;
-use crate::graph::{AnyTensor, Call, Form, replay};
+use crate::graph::{AnyTensor, Call, Form, replay, trace};
 
 fn ensure_addressable(x: &Array, axis: usize) -> crate::Result<()> {
     let dims = x.dims();
@@ -54,11 +54,12 @@ pub(crate) fn with_positions(name: &'static str, x: &AnyTensor, axis: usize, fin
 /// One random position along the last axis, as `u32`, with odds in proportion to the weights.
 #[track_caller]
 pub(crate) fn sample(name: &'static str, weights: &AnyTensor, scale: Scale, rng: &mut Rng) -> Call {
-    let seed = replay::draw(|| rng.uniform().to_bits());
+    let seed = replay::draw(|| trace::for_ops(|| rng.uniform().to_bits()));
     discrete(name, [weights], move |weights| {
         let (last, mut rng) = (weights[0].dims().len() - 1, Rng::new(seed));
         ensure_choice(weights[0], last)?;
-        let uniform = Array::from_fn(weights[0].dims().removed(last), |_| rng.uniform())?.on(weights[0].device())?;
+        let uniform = Array::from_fn(weights[0].dims().removed(last), |_| trace::for_ops(|| rng.uniform()))?
+            .on(weights[0].device())?;
         kernels::sample(&kernels::cast(weights[0], DType::F64)?, scale, &uniform)
     })
 }

@@ -35,7 +35,7 @@ pub(crate) fn check_probability(probability: f64) {
 /// Random numbers of this tensor's sizes, which are made on its device.
 #[track_caller]
 pub(crate) fn noise(name: &'static str, like: &AnyTensor, noise: Noise, rng: &mut Rng) -> Call {
-    trace::refuse(name, "draws random numbers; pass them in as an input");
+    trace::refuse(name, crate::random::DRAWS);
     let (origin, key) = (Origin::here(name), replay::draw(|| rng.bits()));
     match origin.blamed(|| kernels::cast(&kernels::noise(like.array(), noise, key)?, like.dtype())) {
         Ok(array) => Call::composed(name, [like], |_| array.into()),

@@ -2,7 +2,8 @@
 
 use super::Tensor;
 use crate::device::{Array, Device, Dims, Element, Float, Noise, kernels};
-use crate::graph::{AnyTensor, Call, Origin};
+use crate::graph::{AnyTensor, Call, Origin, trace};
+use crate::random::DRAWS;
 use crate::shape::{Dim, Shape, SizeList, Sizes, check};
 use crate::{Result, Rng, rules};
 use shapegrad_macros::primitive;
@@ -74,7 +75,9 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     }
 
     /// [`rand`](Self::rand) for a shape with run-time axes.
+    #[track_caller]
     pub fn rand_with(sizes: impl Sizes, rng: &mut Rng) -> Result<Self> {
+        trace::refuse("rand", DRAWS);
         Self::generate(&sizes.list(), |_| uniform(rng))
     }
 
@@ -86,7 +89,9 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     }
 
     /// [`randn`](Self::randn) for a shape with run-time axes.
+    #[track_caller]
     pub fn randn_with(sizes: impl Sizes, rng: &mut Rng) -> Result<Self> {
+        trace::refuse("randn", DRAWS);
         Self::generate(&sizes.list(), |_| E::from_float(rng.normal()))
     }
 }

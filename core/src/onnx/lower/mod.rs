@@ -125,12 +125,14 @@ pub(super) fn lower(program: &Program, axes: &Axes, names: &Names) -> crate::Res
     let given: Vec<_> =
         names.inputs.iter().zip(&program.values).map(|(name, input)| graph.named(name, input.dtype)).collect();
     let mut sizes = Sizes::new(&graph, axes.list.iter().map(|axis| (&axis.sizes, given[axis.place[0]], axis.place[1])));
+    let guards = axes.list.iter().filter_map(|axis| Some((axis.place[0], guard(given[axis.place[0]], axis)?)));
+    let guards: Vec<_> = guards.collect();
     let mut wires: Vec<Lowered<'_>> = Vec::new();
     for (number, value) in program.values.iter().enumerate() {
         let wire = match &value.source {
             Source::Input => {
-                let own = axes.list.iter().filter(|axis| axis.place[0] == number);
-                Ok(own.fold(given[number].cast(carried_as(value.dtype)), |x, axis| guarded(x, given[number], axis)))
+                let own = guards.iter().filter(|(input, _)| *input == number);
+                Ok(own.fold(given[number].cast(carried_as(value.dtype)), |x, &(_, zero)| guarded(x, zero)))
             }
             Source::Constant(arrays) => constants::lower(arrays, value, &sizes, names),
             Source::Step(Step { origin, form, offset, inputs }) => {
@@ -148,19 +150,35 @@ pub(super) fn lower(program: &Program, axes: &Axes, names: &Names) -> crate::Res
     let inputs = names.inputs.iter().zip(&program.values).map(|(name, input)| describe(name, input, axes));
     let outputs = names.outputs.iter().zip(&program.outputs).map(|(name, &number)| {
         let wire = wires[number].clone().map_err(|deed| refused(format_args!("the output `{name}` {deed}")))?;
+        // An output may depend on an input's size and not on its values.
+        let missed = guards.iter().filter(|(input, _)| !is_computed_from(program, number, *input));
+        let wire = missed.fold(wire, |x, &(_, zero)| guarded(x, zero));
         Ok((wire.cast(program.values[number].dtype), describe(name, &program.values[number], axes)))
     });
     Ok(graph.finish(inputs.collect(), outputs.collect::<crate::Result<_>>()?))
 }
 
-/// `x`, by way of a node that fails if the input's axis is outside its range. ONNX has no assertion but an index.
-fn guarded<'g>(x: Wire<'g>, input: Wire<'g>, axis: &Axis) -> Wire<'g> {
-    let Some((least, most)) = axis.range.clone().map(|range| range.into_inner()) else { return x };
-    let size = input.size(axis.place[1]);
+/// A zero from a node that fails if the input's axis is outside its range. ONNX has no assertion but an index.
+fn guard<'g>(input: Wire<'g>, axis: &Axis) -> Option<Wire<'g>> {
+    let ((least, most), size) = (axis.range.clone()?.into_inner(), input.size(axis.place[1]));
     let is_outside = size.is("Less", least as i64).binary("Or", size.is("Greater", most as i64));
-    let zero = x.graph.integers(&[0]).take(0, is_outside.numeric());
-    x.graph.label(zero, format!("{} must be from {least} to {most}", axis.name));
+    let zero = input.graph.integers(&[0]).take(0, is_outside.numeric());
+    input.graph.label(zero, format!("{} must be from {least} to {most}", axis.name));
+    Some(zero)
+}
+
+/// `x`, by way of a [`guard`].
+fn guarded<'g>(x: Wire<'g>, zero: Wire<'g>) -> Wire<'g> {
     (x.numeric() - zero.cast(x.dtype.computed_as())).cast(x.dtype)
+}
+
+fn is_computed_from(program: &Program, value: usize, input: usize) -> bool {
+    let mut reached = Vec::new();
+    for (number, Value { source, .. }) in program.values[..=value].iter().enumerate() {
+        let through = matches!(source, Source::Step(step) if step.inputs.iter().any(|&earlier| reached[earlier]));
+        reached.push(number == input || through);
+    }
+    reached[value]
 }
 
 fn describe(name: &str, value: &Value, axes: &Axes) -> ValueInfo {

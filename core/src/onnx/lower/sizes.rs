@@ -6,6 +6,7 @@ use crate::onnx::graph::Graph;
 use crate::onnx::program::Value;
 use crate::onnx::series::{Polynomial, Series, monomials};
 use crate::onnx::wire::Wire;
+use std::collections::BTreeSet;
 
 /// The search for a formula takes time as the sixth power of this.
 const MOST_VARIABLES: usize = 10;
@@ -66,6 +67,12 @@ impl<'a, 'g> Sizes<'a, 'g> {
         }
         let formula = |variables: Vec<Variable<'a, 'g>>| {
             let Polynomial { constant, terms } = Polynomial::fit(number, &columns(&variables))?;
+            // A size after a stride may have had so few values that any formula of it would fit.
+            let unknowns = terms.len() + usize::from(constant != 0);
+            let distinct = |variable: usize| variables[variable].0.iter().collect::<BTreeSet<_>>().len();
+            if terms.iter().flat_map(|(_, of)| of).any(|&used| used >= self.axes.len() && distinct(used) <= unknowns) {
+                return None;
+            }
             let terms = terms.iter().map(|(factor, of)| (*factor, product(of, &variables)));
             let sum =
                 terms.map(|(factor, term)| if factor == 1 { term } else { term * factor }).reduce(|a, b| a + b)?;
@@ -118,7 +125,8 @@ impl<'a, 'g> Sizes<'a, 'g> {
         let cure = match self.axes.is_empty() {
             true => "an exported function must do the same each time",
             false => {
-                "it follows no simple formula of the dynamic axes, so compute it with tensor ops, or `fix` the axis"
+                "it follows no simple formula of the dynamic axes, so compute it with tensor ops, `fix` the axis, or \
+                 after a stride use a larger example"
             }
         };
         format!("uses a number that was {numbers:?} in the traced runs; {cure}")

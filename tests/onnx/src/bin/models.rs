@@ -57,8 +57,9 @@ fn classifier<S: Shape>(
     forward: impl Fn(&Tensor<S>) -> AnyTensor,
 ) -> Result<()> {
     write(folder.join(name), &Export::of(model), model, batches, &forward)?;
-    let fixed =
-        write(folder.join(format!("{name}_fixed")), &Export::of(model).fix_all(), model, &batches[..1], forward)?;
+    // The second input shows that the file does not merely repeat what the example gave.
+    let inputs = [batches[0].clone(), batches[0].cos()];
+    let fixed = write(folder.join(format!("{name}_fixed")), &Export::of(model).fix_all(), model, &inputs, forward)?;
     fixed.note("coreml.txt", "");
     Ok(())
 }

@@ -58,7 +58,11 @@ fn state_that_changes_between_calls_is_refused() {
     for export in [Export::new(), Export::new().fix_all()] {
         refused(export.clone(), &example(), |x| x * calls.replace(calls.get() + 1.0), &["`mul`", "in the traced runs"]);
         let noisy = |x: &Rows| x + Tensor::<shape![4]>::randn(&mut rng.borrow_mut());
-        refused(export.clone(), &example(), noisy, &["`add`", "differs between the traced runs"]);
+        refused(export.clone(), &example(), noisy, &["`randn`", file!(), "draws random numbers"]);
+        let rarely = |x: &Rows| if rng.borrow_mut().uniform() < 1e-9 { x.clone() } else { x.relu() };
+        refused(export.clone(), &example(), rarely, &["`uniform`", file!(), "draws random numbers"]);
+        let counted = |x: &Rows| x + Tensor::new([calls.replace(calls.get() + 1.0), 0.0, 0.0, 0.0]);
+        refused(export.clone(), &example(), counted, &["`add`", "differs between the traced runs"]);
         refused(export, &example(), |x| (total.set(&x.sum()), total.get()).1, &["`set`", "changes a buffer"]);
     }
 }
@@ -67,6 +71,26 @@ fn state_that_changes_between_calls_is_refused() {
 fn work_on_another_thread_does_not_pass_for_a_constant() {
     let elsewhere = |x: &Rows| std::thread::scope(|scope| scope.spawn(|| x.exp()).join().unwrap());
     refused(Export::new().fix_all(), &example(), elsewhere, &["the output `output`", "in the traced runs"]);
+}
+
+#[test]
+fn a_size_with_too_few_values_is_given_no_formula() {
+    let image = Tensor::<shape![1, 1, Batch, Batch]>::ones_with(Batch(16)).unwrap();
+    let spread = |x: &Tensor<shape![1, 1, Batch, Batch]>| x.max_pool2d::<16>().var_axes::<axes![2, 3]>(-1.0);
+    refused(Export::new(), &image, spread, &["use a larger example"]);
+}
+
+#[test]
+fn a_branch_on_sizes_between_the_example_and_the_end_of_the_range_is_seen() {
+    let padded = |x: &Rows| if x.size::<0>() > 64 && !x.size::<0>().is_multiple_of(64) { x.exp() } else { x.relu() };
+    refused(Export::new().range(Batch(1)..=Batch(512)), &example(), padded, &["Batch = 171"]);
+}
+
+#[test]
+fn a_range_is_kept_when_only_the_size_of_its_input_is_used() {
+    let (path, function) = (fresh_path(), |x: &Rows| Scalar::<f32>::full(1.0) / x.size::<0>() as f32);
+    Export::new().range(Batch(1)..=Batch(9)).save(&path, &example(), function).unwrap();
+    assert!(String::from_utf8_lossy(&std::fs::read(path).unwrap()).contains("Batch must be from 1 to 9"));
 }
 
 #[test]

@@ -10,7 +10,7 @@ macro_rules! case {
         let function = taking(($($x,)*), |($($x,)*)| vec![$(AnyTensor::from($output)),*]);
         let export = [Export::new() $(, $export)?].into_iter().last().unwrap();
         let export = export.input_names([$(stringify!($x)),*]).output_names([$(stringify!($output)),*]);
-        for (suffix, export, count) in [("", export.clone(), SIZES.len()), ("_fixed", export.fix_all(), 1)] {
+        for (suffix, export, count) in [("", export.clone(), SIZES.len()), ("_fixed", export.fix_all(), 2)] {
             let folder = $folder.join(format!("{}{suffix}", stringify!($name)));
             let mut case = Case::new(folder, &export, ($($x,)*), &function)?;
             for ($($x,)*) in &samples[..count] {
@@ -34,8 +34,9 @@ use std::path::{Path, PathBuf};
 dims!(Batch, Seq, Side);
 type Sizes = (Batch, Seq, Side);
 
-/// The example, and then sizes below and above all that are traced from it.
-const SIZES: [Sizes; 3] = [(Batch(2), Seq(6), Side(9)), (Batch(1), Seq(5), Side(7)), (Batch(15), Seq(23), Side(30))];
+const EXAMPLE: Sizes = (Batch(2), Seq(6), Side(9));
+/// The example, other values at its sizes, and then sizes below and above all that are traced from it.
+const SIZES: [Sizes; 4] = [EXAMPLE, EXAMPLE, (Batch(1), Seq(5), Side(7)), (Batch(15), Seq(23), Side(30))];
 
 fn main() -> Result<()> {
     let folder = PathBuf::from(std::env::args_os().nth(1).expect("usage: onnx-ops FOLDER"));
