@@ -40,42 +40,51 @@ pub(crate) fn class_loss(
     if kind == Scores::Logits && weights.is_none() && treatment == LabelTreatment::default() && reduce == Reduce::Mean {
         return fused(name, CrossEntropy::default(), [scores, labels]);
     }
+    let picks = Picks::new(name, labels, classes[0], treatment.ignored);
     composed(name, [scores, labels].into_iter().chain(weights), move |inputs| {
         let scores = &inputs[0];
         let scores = if kind == Scores::Logits { log_softmax(scores, scores.rank() - 1).run() } else { scores.clone() };
-        picked_loss([&scores, &inputs[1]], inputs.get(2), treatment, reduce)
+        picks.loss(&scores, inputs.get(2), treatment.smoothing, reduce)
     })
 }
 
-/// The loss of log-probabilities. An ignored label points at class 0, and has no share in the result.
-fn picked_loss(
-    [scores, labels]: [&AnyTensor; 2],
-    weights: Option<&AnyTensor>,
-    LabelTreatment { ignored, smoothing }: LabelTreatment,
-    reduce: Reduce,
-) -> AnyTensor {
-    let (labels, last) = (labels.cast(DType::I64), labels.rank());
-    let is_counted = match ignored {
-        Some(ignored) => labels.compare(Comparison::Unequal, &Array::scalar(labels.device(), ignored).into()),
-        None => labels.compare(Comparison::Equal, &labels),
-    };
-    let (classes, check) =
-        (labels.choose(&is_counted, &labels.scalar_like(0.0)), Check::Below(scores.dims()[last], "label"));
-    let classes = discrete("labels", [&classes], move |inputs| kernels::checked(inputs[0], check));
-    let (classes, is_counted) = (classes.described(|| Form::Identity).run(), is_counted.cast(scores.dtype()));
-    let shares = match weights {
-        Some(weights) => weights.index_select(0, &classes) * &is_counted,
-        None => is_counted.clone(),
-    };
-    let picked = scores.gather(last, &classes.reshape(classes.dims().inserted(last, 1)));
-    let mut terms = weighted(&shares, &picked.reshape(*classes.dims()));
-    if smoothing > 0.0 {
-        let all = sum_last(weights.map_or_else(|| scores.clone(), |weights| weighted(weights, scores)));
-        terms = terms * (1.0 - smoothing) + all * (smoothing / scores.dims()[last] as f64);
+/// Where each label points. An ignored one points at class 0, and has no share in the result.
+struct Picks {
+    classes: AnyTensor,
+    is_counted: AnyTensor,
+}
+
+impl Picks {
+    #[track_caller]
+    fn new(name: &'static str, labels: &AnyTensor, count: usize, ignored: Option<i64>) -> Picks {
+        let labels = labels.cast(DType::I64);
+        let is_counted = match ignored {
+            Some(ignored) => labels.compare(Comparison::Unequal, &Array::scalar(labels.device(), ignored).into()),
+            None => labels.compare(Comparison::Equal, &labels),
+        };
+        let classes = labels.choose(&is_counted, &labels.scalar_like(0.0));
+        let checked =
+            discrete(name, [&classes], move |inputs| kernels::checked(inputs[0], Check::Below(count, "label")));
+        Picks { classes: checked.described(|| Form::Identity).run(), is_counted }
     }
-    // Selecting gives ignored rows a gradient of 0 even when the mean divides by 0.
-    let terms = apply(table::Select, [&is_counted, &-terms, &scores.scalar_like(0.0)]);
-    if reduce == Reduce::Mean { Reduce::Sum.of(terms) / Reduce::Sum.of(shares) } else { reduce.of(terms) }
+
+    /// The loss of log-probabilities.
+    fn loss(&self, scores: &AnyTensor, weights: Option<&AnyTensor>, smoothing: f64, reduce: Reduce) -> AnyTensor {
+        let (classes, is_counted, last) = (&self.classes, self.is_counted.cast(scores.dtype()), self.classes.rank());
+        let shares = match weights {
+            Some(weights) => weights.index_select(0, classes) * &is_counted,
+            None => is_counted.clone(),
+        };
+        let picked = scores.gather(last, &classes.reshape(classes.dims().inserted(last, 1)));
+        let mut terms = weighted(&shares, &picked.reshape(*classes.dims()));
+        if smoothing > 0.0 {
+            let all = sum_last(weights.map_or_else(|| scores.clone(), |weights| weighted(weights, scores)));
+            terms = terms * (1.0 - smoothing) + all * (smoothing / scores.dims()[last] as f64);
+        }
+        // Selecting gives ignored rows a gradient of 0 even when the mean divides by 0.
+        let terms = apply(table::Select, [&is_counted, &-terms, &scores.scalar_like(0.0)]);
+        if reduce == Reduce::Mean { Reduce::Sum.of(terms) / Reduce::Sum.of(shares) } else { reduce.of(terms) }
+    }
 }
 
 /// The mean cross-entropy with no options.
@@ -87,8 +96,9 @@ struct CrossEntropy {
 
 impl Fused for CrossEntropy {
     fn plain(&self, inputs: &[AnyTensor]) -> AnyTensor {
-        let scores = log_softmax(&inputs[0], inputs[1].rank()).run();
-        picked_loss([&scores, &inputs[1]], None, LabelTreatment::default(), Reduce::Mean)
+        let (logits, last) = (&inputs[0], inputs[1].rank());
+        let picks = Picks::new("cross_entropy", &inputs[1], logits.dims()[last], None);
+        picks.loss(&log_softmax(logits, last).run(), None, 0.0, Reduce::Mean)
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {

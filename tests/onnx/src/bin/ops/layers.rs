@@ -56,7 +56,7 @@ pub fn write(folder: &Path) -> Result<()> {
     );
 
     let mut layers = Layers::init(&mut Rng::new(0));
-    layers.norm.forward(&normal::<shape![Batch, 64]>(SIZES[2], &mut Rng::new(0)));
+    layers.norm.forward(&normal::<shape![Batch, 64]>(SIZES[3], &mut Rng::new(0)));
     layers.eval();
     let export = Export::of(&layers).separate_weights();
     case!(folder / layers (export), |i: label[Batch, Seq], x: normal[Batch, Seq, 64], past: normal[Batch, Side, 64]|
