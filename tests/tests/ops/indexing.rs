@@ -33,9 +33,14 @@ fn an_index_out_of_range_is_an_error() {
         assert_eq!(panic_message(|| x.index_select::<1>(&list)), format!("index_select: index {}", cause("[1]")));
         assert_eq!(panic_message(|| x.t().embedding(&list)), format!("embedding: index {}", cause("[1]")));
         assert_eq!(panic_message(|| list.one_hot::<3>()), format!("one_hot: class {}", cause("[1]")));
-        // An op made of others names the caller's line in its message.
-        let message = panic_message(|| x.scatter_add::<1>(&grid, &Tensor::zeros()));
-        assert!(message.starts_with(&format!("scatter_add at {}:{}:", file!(), line!() - 1)), "{message}");
+        let (scatter, line) = (|| x.scatter_add::<1>(&grid, &Tensor::zeros()), line!());
+        let message = panic_message(scatter);
+        if Device::default() == Device::CPU {
+            // An op made of others names the caller's line in its message.
+            assert!(message.starts_with(&format!("scatter_add at {}:{line}:", file!())), "{message}");
+        } else {
+            assert_eq!(shapegrad_tests::panic_line(scatter), (file!().to_owned(), line));
+        }
         assert!(message.ends_with(&cause("[1, 0]")), "{message}");
     }
     let message = panic_message(|| x.embedding_padded(&Tensor::new([0_u8]), 2));
