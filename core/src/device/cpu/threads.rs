@@ -11,13 +11,16 @@ use std::sync::{Mutex, OnceLock};
 
 const VARIABLE: &str = "SHAPEGRAD_THREADS";
 const MAX_THREADS: usize = 1024;
+/// WebAssembly can neither start a thread nor read the clock that an idle one needs.
+const HAS_THREADS: bool = !cfg!(target_family = "wasm");
 
 static COUNT: OnceLock<usize> = OnceLock::new();
 
 /// Sets how many threads share the work on the CPU, in place of `SHAPEGRAD_THREADS`. Call it before any tensor op.
 ///
-/// It is an error if the count is not from 1 to 1024, or if another is already in use.
+/// It is an error if the count is not from 1 to 1024, or if another is already in use. WebAssembly has only one.
 pub fn set_threads(count: usize) -> crate::Result<()> {
+    crate::error::ensure!(HAS_THREADS || count == 1, "the thread count must be 1 on WebAssembly, not {count}");
     crate::error::ensure!(
         (1..=MAX_THREADS).contains(&count),
         "the thread count must be from 1 to {MAX_THREADS}, not {count}"
@@ -33,6 +36,9 @@ pub fn set_threads(count: usize) -> crate::Result<()> {
 /// If `SHAPEGRAD_THREADS` is set to anything but a count from 1 to 1024.
 #[inline]
 pub(crate) fn count() -> usize {
+    if !HAS_THREADS {
+        return 1;
+    }
     *COUNT.get_or_init(|| match std::env::var_os(VARIABLE) {
         Some(text) => parse_count(&text.to_string_lossy()).unwrap_or_else(|message| panic!("{message}")),
         None => std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS),

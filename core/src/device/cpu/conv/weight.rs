@@ -70,8 +70,7 @@ impl Plan<'_> {
         let sides = sizes.axes.map(|axis| Side::new(axis.input, axis.output, axis.stride, axis.taps()));
         let width = match sizes.outputs {
             ..=FEW_CHANNELS => 1,
-            outputs if outputs <= lanes::<T>() => lanes::<T>(),
-            _ => tile_width::<T>(),
+            outputs => outputs.next_multiple_of(lanes::<T>()).min(tile_width::<T>()),
         };
         let canvas = Canvas::new::<T>(sides, sizes.inputs, if width == 1 { MOST_DOTTED } else { MOST_POSITIONS })?;
         let (patches, [rows, columns]) = (canvas.patches(), canvas.patch);

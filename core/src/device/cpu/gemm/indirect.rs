@@ -148,6 +148,10 @@ unsafe fn strip<V: Vector, const ROWS: usize>(product: &Indirect<V::Lane>, top: 
                     tile::<V, ROWS, TILE_VECTORS>(product, top, column, out);
                     column += TILE_VECTORS * V::LANES;
                 }
+                if TILE_VECTORS > 2 && column + V::LANES < product.columns {
+                    tile::<V, ROWS, 2>(product, top, column, out);
+                    column += 2 * V::LANES;
+                }
                 if column < product.columns {
                     tile::<V, ROWS, 1>(product, top, column, out);
                 }

@@ -9,6 +9,8 @@ mod general;
 pub(super) mod indirect;
 pub(super) mod overlay;
 mod pack;
+#[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "simd128"))]
+mod simd128;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -24,8 +26,13 @@ use super::simd::{self, Path};
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 use std::ops::Range;
-use vector::{Portable, Vector};
+use vector::Vector;
 pub(crate) use view::{Mat, MatMut};
+
+#[cfg(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "simd128"))]
+use simd128::Simd128 as Guaranteed;
+#[cfg(not(any(all(target_arch = "aarch64", target_feature = "neon"), target_feature = "simd128")))]
+use vector::Portable as Guaranteed;
 
 /// A number that matrices can be made of: `f32` or `f64`.
 pub trait Gemm: Lane + general::General {
@@ -37,7 +44,7 @@ pub trait Gemm: Lane + general::General {
 }
 
 impl Gemm for f32 {
-    type Baseline = Portable<f32, 4>;
+    type Baseline = Guaranteed<f32, 4>;
     #[cfg(target_arch = "x86_64")]
     type Avx2 = __m256;
     #[cfg(target_arch = "x86_64")]
@@ -45,7 +52,7 @@ impl Gemm for f32 {
 }
 
 impl Gemm for f64 {
-    type Baseline = Portable<f64, 2>;
+    type Baseline = Guaranteed<f64, 2>;
     #[cfg(target_arch = "x86_64")]
     type Avx2 = __m256d;
     #[cfg(target_arch = "x86_64")]

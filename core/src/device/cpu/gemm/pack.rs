@@ -90,6 +90,7 @@ unsafe fn copy_rows<V: Vector>(from: &Mat<V::Lane>, to: *mut V::Lane, stride: us
                     V::load(from).store(to);
                     V::load(from.add(V::LANES)).store(to.add(V::LANES));
                 }
+                4 if super::tile::TILE_VECTORS == 4 => to.copy_from_nonoverlapping(from, 4 * V::LANES),
                 _ => to.copy_from_nonoverlapping(from, whole * V::LANES),
             }
             if rest > 0 {

@@ -1,3 +1,4 @@
+use super::vector::Portable;
 use super::*;
 
 #[derive(Clone, Copy, Debug)]

@@ -7,7 +7,8 @@ use super::{Mat, Product, Write};
 
 /// Six rows of two vectors, two vectors of `b` and one of `a` fill the 16 registers of AVX2.
 pub(super) const TILE_ROWS: usize = 6;
-pub(super) const TILE_VECTORS: usize = 2;
+/// NEON has 32 registers, of which six rows of four vectors take 24.
+pub(super) const TILE_VECTORS: usize = if cfg!(target_arch = "aarch64") { 4 } else { 2 };
 /// A tile with fewer terms than this ends before a prefetch of its output would arrive.
 pub(super) const PREFETCH_DEPTH: usize = 48;
 
@@ -25,9 +26,13 @@ pub(super) unsafe fn multiply<V: Vector>(product: &Product<V::Lane>, next: Optio
             #[inline(always)]
             || {
                 let mut col = 0;
-                while col + V::LANES < product.c.cols {
+                while col + (TILE_VECTORS - 1) * V::LANES < product.c.cols {
                     panel::<V, TILE_VECTORS>(product, col, &mut lookahead);
                     col += TILE_VECTORS * V::LANES;
+                }
+                if TILE_VECTORS > 2 && col + V::LANES < product.c.cols {
+                    panel::<V, 2>(product, col, &mut lookahead);
+                    col += 2 * V::LANES;
                 }
                 if col < product.c.cols {
                     panel::<V, 1>(product, col, &mut lookahead);

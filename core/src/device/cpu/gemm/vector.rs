@@ -47,7 +47,7 @@ impl<T: Lane, const N: usize> Vector for Portable<T, N> {
     type Lane = T;
     const LANES: usize = N;
     const SQUARE: usize = 4;
-    // Low, because matrixmultiply has kernels written for NEON, AVX and wasm.
+    // Low, because matrixmultiply has kernels written for AVX.
     const GENERAL_FROM: usize = 32;
 
     #[inline(never)]
