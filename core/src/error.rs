@@ -33,6 +33,10 @@ pub enum Error {
         /// What went wrong.
         cause: String,
     },
+    /// The ranks of a data-parallel job disagree, or one of them has failed.
+    #[cfg(feature = "mpi")]
+    #[error("{0}")]
+    Cluster(String),
     /// A file cannot be read or written.
     #[error("{}: {source}", path.display())]
     #[non_exhaustive]

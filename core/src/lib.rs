@@ -43,6 +43,9 @@ pub mod io;
 #[cfg(feature = "onnx")]
 pub mod onnx;
 
+#[cfg(feature = "mpi")]
+pub mod distributed;
+
 pub use adjoint::{Differentiable, Gradient, Inert};
 #[cfg(feature = "linalg")]
 pub use device::cpu::linalg::Triangle;

@@ -7,6 +7,18 @@ use rand_chacha::ChaCha8Rng;
 
 pub(crate) const DRAWS: &str = "draws random numbers; pass them in as an input";
 
+/// This process's rank, once it has joined a data-parallel job.
+#[cfg(feature = "mpi")]
+pub(crate) static RANK: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+
+/// Turns a seed that all ranks draw alike into this rank's own. Generators stay the same on every rank, so one
+/// checkpoint serves them all.
+pub(crate) fn for_this_rank(seed: u64) -> u64 {
+    #[cfg(feature = "mpi")]
+    let seed = seed ^ RANK.get().map_or(0, |&rank| (rank as u64).wrapping_mul(0xd134_2543_de82_ef95));
+    seed
+}
+
 /// A seeded random generator. One seed gives one stream of numbers, on every machine.
 #[derive(Clone, Debug)]
 pub struct Rng(ChaCha8Rng);

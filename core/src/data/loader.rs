@@ -87,7 +87,7 @@ pub struct Loader<D> {
     order: Vec<usize>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Hash)]
 pub(crate) struct Place {
     /// With none, the examples come as they lie.
     pub seed: Option<u64>,
@@ -138,12 +138,9 @@ impl<D: Examples> Loader<D> {
         self.place = place;
         self.order.clear();
     }
-}
 
-impl<D: Examples> Iterator for Loader<D> {
-    type Item = D::Batch;
-
-    fn next(&mut self) -> Option<D::Batch> {
+    /// Moves on by one batch, and gives the data set with the positions of that batch in it.
+    pub(crate) fn advance(&mut self) -> Option<(&D, &[usize])> {
         let Place { seed, epoch, taken } = self.place;
         if taken >= self.batches_per_epoch() {
             self.go_to(Place { seed, epoch: epoch.saturating_add(1), taken: 0 });
@@ -156,7 +153,15 @@ impl<D: Examples> Iterator for Loader<D> {
             }
         }
         self.place.taken += 1;
-        self.order.chunks(self.size).nth(taken).map(|positions| self.examples.batch(positions))
+        self.order.chunks(self.size).nth(taken).map(|positions| (&self.examples, positions))
+    }
+}
+
+impl<D: Examples> Iterator for Loader<D> {
+    type Item = D::Batch;
+
+    fn next(&mut self) -> Option<D::Batch> {
+        self.advance().map(|(examples, positions)| examples.batch(positions))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

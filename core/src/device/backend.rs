@@ -7,7 +7,7 @@ use super::{Windows, cpu};
 use crate::Result;
 
 /// A device other than the CPU. A method returns as soon as its work is queued, and reports a fault at the next read.
-pub(crate) trait Backend: Families + Send + Sync {
+pub(crate) trait Backend: Families + std::any::Any + Send + Sync {
     fn name(&self) -> &str;
     fn description(&self) -> String;
     fn usage(&self) -> DeviceUsage;

@@ -10,11 +10,11 @@ use crate::{Scalar, Tensor};
 use smallvec::SmallVec;
 
 /// A constant gradient for each place of a model, or `None` where there is nothing to step.
-pub(super) type Paired = SmallVec<[Option<AnyTensor>; 8]>;
+pub(crate) type Paired = SmallVec<[Option<AnyTensor>; 8]>;
 
 /// Lines a gradient up with its model. A tied parameter has its sum in its first place.
 #[track_caller]
-pub(super) fn paired<M: Module + Differentiable>(action: &str, model: &M, grads: &M::Gradient) -> Paired {
+pub(crate) fn paired<M: Module + Differentiable>(action: &str, model: &M, grads: &M::Gradient) -> Paired {
     let mut parts = Paired::new();
     grads.clone().into_adjoint().leaves(&mut |leaf| {
         if let Leaf::Tensor(slot) = leaf {

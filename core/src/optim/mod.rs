@@ -12,6 +12,8 @@ mod rules;
 mod schedule;
 
 pub use average::Average;
+#[cfg(feature = "mpi")]
+pub(crate) use gradients::paired;
 pub use gradients::{clip_grad_norm, clip_grad_value, scale_grads};
 pub use lbfgs::{Lbfgs, Minimum, Stop};
 #[cfg(feature = "safetensors")]

@@ -129,6 +129,6 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     /// If the probability is not from 0 to 1.
     #[primitive]
     pub fn dropout(&self, #[constant] probability: f64, rng: &mut Rng) -> Self {
-        rules::dropout(&self.raw, probability, replay::draw(|| rng.bits()))
+        rules::dropout(&self.raw, probability, crate::random::for_this_rank(replay::draw(|| rng.bits())))
     }
 }

@@ -8,6 +8,7 @@ MODULES := $(patsubst $(CRATE)/kernels/%.cu,$(OUT)/modules/%.so,$(wildcard $(CRA
 PRELUDE := compile-module $(wildcard kernel/*.h)
 
 all: $(MODULES) $(OUT)/libcuda.so $(OUT)/cublas/libcublas.so $(OUT)/nvrtc/libnvrtc.so $(OUT)/run-time/fresh
+all: $(OUT)/nccl/libnccl.so
 
 $(OUT)/objects/%.o: %.cpp $(wildcard driver/*.h) kernel/abi.h
 	mkdir -p $(@D)
@@ -17,6 +18,8 @@ $(OUT)/libcuda.so: $(DRIVER)
 	$(LINK) -Wl,-soname,libcuda.so $^ -ldl -o $@
 
 $(OUT)/cublas/libcublas.so: $(OUT)/objects/cublas.o $(OUT)/libcuda.so
+$(OUT)/nccl/libnccl.so: $(OUT)/objects/nccl.o $(OUT)/libcuda.so
+$(OUT)/cublas/libcublas.so $(OUT)/nccl/libnccl.so:
 	mkdir -p $(@D)
 	$(LINK) -Wl,-rpath,$(OUT) $^ -o $@
 

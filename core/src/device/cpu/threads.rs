@@ -15,6 +15,8 @@ const MAX_THREADS: usize = 1024;
 const HAS_THREADS: bool = !cfg!(target_family = "wasm");
 
 static COUNT: OnceLock<usize> = OnceLock::new();
+/// How many processes divide this one's cores, unless a count of threads is given.
+static SHARERS: OnceLock<usize> = OnceLock::new();
 
 /// Sets how many threads share the work on the CPU, in place of `SHAPEGRAD_THREADS`. Call it before any tensor op.
 ///
@@ -30,6 +32,12 @@ pub fn set_threads(count: usize) -> crate::Result<()> {
     Ok(())
 }
 
+/// Leaves other processes their part of the cores. Returns false if this one has taken them all already.
+#[cfg(feature = "mpi")]
+pub(crate) fn share_cores(processes: usize) -> bool {
+    *SHARERS.get_or_init(|| processes) == processes
+}
+
 /// How many threads share the work, the caller included.
 ///
 /// # Panics
@@ -41,7 +49,10 @@ pub(crate) fn count() -> usize {
     }
     *COUNT.get_or_init(|| match std::env::var_os(VARIABLE) {
         Some(text) => parse_count(&text.to_string_lossy()).unwrap_or_else(|message| panic!("{message}")),
-        None => std::thread::available_parallelism().map_or(1, NonZero::get).min(MAX_THREADS),
+        None => {
+            let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+            (cores / SHARERS.get_or_init(|| 1)).clamp(1, MAX_THREADS)
+        }
     })
 }
 

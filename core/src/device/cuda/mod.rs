@@ -10,6 +10,8 @@ mod faults;
 mod kernels;
 mod launch;
 mod modules;
+#[cfg(feature = "mpi")]
+pub(crate) mod nccl;
 mod queue;
 pub(crate) mod source;
 mod staging;

@@ -39,7 +39,7 @@ struct Step {
 }
 
 pub(super) struct Queue {
-    stream: sys::CUstream,
+    pub stream: sys::CUstream,
     staging: Staging,
     blas: Option<Blas>,
     /// How many captures are open, on any thread.
