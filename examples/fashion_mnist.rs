@@ -1,13 +1,17 @@
 //! Classifies pictures of clothes: Fashion-MNIST, by Zalando SE, under the MIT licence.
+//!
+//! Built with `--features mpi` and started by `mpirun`, its processes share each batch.
 
-use shapegrad::io::read_array;
+use shapegrad::io::{load_checkpoint, read_array, save_checkpoint};
 use shapegrad::prelude::*;
 use shapegrad_examples::classifiers::{Batch, Classifier, Cnn, Images, Mlp};
+use shapegrad_examples::distributed::{self, Cluster};
 use shapegrad_examples::{Options, Progress, Result, run};
 use std::path::Path;
 use std::time::Instant;
 
-const USAGE: &str = "fashion_mnist [--data DIR] [--epochs N] [--model mlp|cnn] [--seed N] [--device cpu|cuda]";
+const USAGE: &str =
+    "fashion_mnist [--data DIR] [--epochs N] [--model mlp|cnn] [--seed N] [--device cpu|cuda] [--checkpoint FILE]";
 const DEBIAN_FOLDER: &str = "/usr/share/datasets/fashion-mnist";
 
 type Labels = Tensor<shape![Batch], u32>;
@@ -19,44 +23,72 @@ fn loss<M: Classifier>(model: &M, x: &Images, y: &Labels) -> Scalar {
 
 fn main() -> std::process::ExitCode {
     run(|| {
-        let options = Options::read(USAGE)?.use_device()?;
-        let folder = options.path("--data").unwrap_or(DEBIAN_FOLDER.into());
-        let mut rng = Rng::new(options.get("--seed", 0)?);
-        match options.get("--model", "mlp".to_owned())?.as_str() {
-            "mlp" => train(Mlp::init(&mut rng), &folder, 128, options.get("--epochs", 5)?, &mut rng),
-            "cnn" => train(Cnn::init(&mut rng), &folder, 64, options.get("--epochs", 3)?, &mut rng),
-            other => Err(format!("`--model {other}`: expected `mlp` or `cnn`").into()),
-        }
+        let options = Options::read(USAGE)?;
+        distributed::run(|cluster| {
+            cluster.device(&options.get("--device", "cpu".to_owned())?)?.set_default();
+            let mut rng = Rng::new(options.get("--seed", 0)?);
+            match options.get("--model", "mlp".to_owned())?.as_str() {
+                "mlp" => train(cluster, Mlp::init(&mut rng), &options, 128, options.get("--epochs", 5)?, &mut rng),
+                "cnn" => train(cluster, Cnn::init(&mut rng), &options, 64, options.get("--epochs", 3)?, &mut rng),
+                other => Err(format!("`--model {other}`: expected `mlp` or `cnn`").into()),
+            }
+        })
     })
 }
 
-fn train(mut model: impl Classifier, folder: &Path, batch: usize, epochs: usize, rng: &mut Rng) -> Result<()> {
-    let (train, test) = (load(folder, "train")?, load(folder, "t10k")?);
-    println!("{}\n", model.summary());
-    let steps = train.batches(batch).len();
+fn train(
+    cluster: &Cluster,
+    mut model: impl Classifier,
+    options: &Options,
+    batch: usize,
+    epochs: usize,
+    rng: &mut Rng,
+) -> Result<()> {
+    let folder = options.path("--data").unwrap_or(DEBIAN_FOLDER.into());
+    let (train, test) = (load(&folder, "train")?, load(&folder, "t10k")?);
+    let is_first = cluster.rank() == 0;
+    let say = |line: String| is_first.then(|| println!("{line}"));
+    say(format!("{}\n\nprocesses: {}", model.summary(), cluster.size()));
+    cluster.broadcast(&mut model)?;
+
+    let mut loader = Loader::new(&train, batch).shuffled(rng);
+    let steps = loader.batches_per_epoch();
     let mut adam = Adam::new(1e-3).schedule(Schedule::cosine(epochs.saturating_mul(steps).max(1) as u64, 0.1));
-    for epoch in 1..=epochs {
-        let (clock, mut progress, mut sum) = (Instant::now(), Progress::new(format!("epoch {epoch}"), steps), 0.0);
-        for (x, y) in train.batches(batch).shuffled(rng) {
-            let (value, grads) = loss::value_and_grad(&model, &x, &y);
+    let checkpoint = options.path("--checkpoint");
+    if let Some(path) = checkpoint.as_ref().filter(|path| path.exists()) {
+        load_checkpoint(path, &mut model, &mut [&mut adam, &mut loader])?;
+    }
+
+    for epoch in loader.epoch() + 1..=epochs {
+        let (clock, mut sum, mut seen) = (Instant::now(), 0.0, 0);
+        let mut progress = is_first.then(|| Progress::new(format!("epoch {epoch}"), steps));
+        while let Some(((x, y), count)) = cluster.next_share(&mut loader) {
+            let (value, mut grads) = loss::value_and_grad(&model, &x, &y);
+            cluster.average_grads(&model, &mut grads, count)?;
             adam.step(&mut model, &grads);
-            sum += value.item() * y.numel() as f32;
-            progress.step(value.item());
+            (sum, seen) = (sum + value.item() * count as f32, seen + count);
+            progress.iter_mut().for_each(|progress| progress.step(value.item()));
         }
         drop(progress);
-        let (mean, seconds) = (sum / train.len() as f32, clock.elapsed().as_secs_f64());
-        println!("epoch {epoch}: loss {mean:.4}, accuracy {:.4}, {seconds:.1} s", accuracy(&model, &test));
+        let (mean, seconds) = (cluster.mean(sum / seen as f32, seen)?, clock.elapsed().as_secs_f64());
+        if let Some(path) = &checkpoint {
+            cluster.on_rank_0(|| save_checkpoint(path, &model, &[&adam, &loader]))?;
+        }
+        let accuracy = accuracy(cluster, &model, &test)?;
+        say(format!("epoch {epoch}: loss {mean:.4}, accuracy {accuracy:.4}, {seconds:.2} s"));
     }
-    println!("test accuracy: {:.4}", accuracy(&model, &test));
+    say(format!("test accuracy: {:.4}", accuracy(cluster, &model, &test)?));
     Ok(())
 }
 
-fn accuracy(model: &impl Classifier, data: &Dataset<(Images, Labels)>) -> f64 {
-    let correct = |(x, y): (Images, Labels)| {
+fn accuracy(cluster: &Cluster, model: &impl Classifier, data: &Dataset<(Images, Labels)>) -> Result<f64> {
+    let (mut loader, mut correct, mut seen) = (Loader::new(data, 256), 0, 0);
+    while let Some(((x, y), count)) = cluster.next_share(&mut loader) {
         let guesses = no_grad(|| model.logits(&x)).argmax::<1>().to_vec();
-        guesses.into_iter().zip(y.to_vec()).filter(|(guess, label)| guess == label).count()
-    };
-    data.batches(256).map(correct).sum::<usize>() as f64 / data.len() as f64
+        correct += guesses.into_iter().zip(y.to_vec()).take(count).filter(|(guess, label)| guess == label).count();
+        seen += count;
+    }
+    Ok(cluster.mean(correct as f64 / seen as f64, seen)?)
 }
 
 /// Reads the images and labels whose file names start with `part`.

@@ -1,6 +1,8 @@
 //! What the examples share: two pretrained models, options, a progress bar and plots.
 
 pub mod classifiers;
+#[cfg(not(feature = "mpi"))]
+pub mod distributed;
 pub mod gpt2;
 #[cfg(feature = "pretrained")]
 pub mod hub;
@@ -15,6 +17,8 @@ pub mod tokenizer;
 
 pub use options::Options;
 pub use progress::Progress;
+#[cfg(feature = "mpi")]
+pub use shapegrad::distributed;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
