@@ -34,7 +34,7 @@ class Benchmark:
     def __init__(self, bundle: Path, scratch: Path, options: argparse.Namespace, report: Report) -> None:
         self.options, self.report = options, report
         ours = [str(scratch / "bin/peer"), "--device", "cuda"]
-        torch = [sys.executable, str(bundle / "pytorch/peer.py"), "--device", options.torch_device]
+        torch = [sys.executable, str(bundle / "pytorch/peer_torch.py"), "--device", options.torch_device]
         commands = {OURS: ours, CAPTURED: [*ours, "--capture"]}
         commands |= {EAGER: [*torch, "eager"], COMPILED: [*torch, "compiled"], EXACT: [*torch, "f64"]}
         self.peers = {

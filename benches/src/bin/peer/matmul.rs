@@ -2,7 +2,7 @@
 
 use crate::data;
 use crate::setup::Setup;
-use crate::timing::{Loss, Workload};
+use crate::workload::{Loss, Workload};
 use shapegrad::prelude::*;
 
 dims!(M, K, N);

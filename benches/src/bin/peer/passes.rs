@@ -2,7 +2,7 @@
 
 use crate::data;
 use crate::setup::{Batch, Setup};
-use crate::timing::{Loss, Workload};
+use crate::workload::{Loss, Workload};
 use shapegrad::prelude::*;
 
 type Rows = Tensor<shape![Batch, 4096]>;

@@ -1,7 +1,7 @@
 //! The gradient of a small differential equation, on plain floats.
 
 use crate::data::uniform;
-use crate::timing::{Loss, Workload};
+use crate::workload::{Loss, Workload};
 use shapegrad::prelude::*;
 
 const STEPS: usize = 1000;

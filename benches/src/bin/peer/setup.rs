@@ -5,13 +5,18 @@ use shapegrad::prelude::*;
 use std::error::Error;
 use std::num::NonZeroU8;
 
-const USAGE: &str = "usage: peer [--device cpu|cuda] [--batch-scale N] [--capture]";
+const USAGE: &str = "usage: peer [--device cpu|cuda] [--batch-scale N] [--batch-one] [--odd] [--tape] [--capture]";
 
 dims!(pub Batch);
 
 pub struct Setup {
     pub device: Device,
     batch_scale: NonZeroU8,
+    is_batch_one: bool,
+    /// Whether the widths and the batch are odd numbers near the usual ones.
+    pub is_odd: bool,
+    /// Whether a model's gradient comes from the tape, and not from derived code.
+    pub uses_tape: bool,
     /// Whether a step is captured once and then replayed.
     pub captures: bool,
 }
@@ -22,6 +27,9 @@ impl Setup {
         let setup = Setup {
             device: arguments.opt_value_from_str("--device")?.unwrap_or(Device::CPU),
             batch_scale: arguments.opt_value_from_str("--batch-scale")?.unwrap_or(NonZeroU8::MIN),
+            is_batch_one: arguments.contains("--batch-one"),
+            is_odd: arguments.contains("--odd"),
+            uses_tape: arguments.contains("--tape"),
             captures: arguments.contains("--capture"),
         };
         match arguments.finish().first() {
@@ -31,7 +39,8 @@ impl Setup {
     }
 
     pub fn batch(&self, usual: usize) -> Batch {
-        Batch(usual * usize::from(self.batch_scale.get()))
+        let unscaled = if self.is_batch_one { 1 } else { usual - usize::from(self.is_odd) };
+        Batch(unscaled * usize::from(self.batch_scale.get()))
     }
 
     pub fn place<S: Shape, E: Element>(&self, tensor: Tensor<S, E>) -> Tensor<S, E> {

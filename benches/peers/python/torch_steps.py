@@ -1,9 +1,10 @@
-"""The workloads of benches/src/bin/peer, as PyTorch functions and their data."""
+"""The losses of the small workloads, in PyTorch."""
 
 from collections.abc import Callable
+from functools import partial
 
 import torch.nn.functional as F
-from data import Array, fill, labels, parameters
+from problems import Sizes
 from torch import Tensor
 
 Loss = Callable[[list[Tensor], Tensor, Tensor], Tensor]
@@ -27,29 +28,19 @@ def cnn(p: list[Tensor], x: Tensor, y: Tensor) -> Tensor:
     return F.cross_entropy(linear(h.flatten(1), p, 2), y)
 
 
-def transformer(p: list[Tensor], x: Tensor, y: Tensor) -> Tensor:
-    h = F.layer_norm(x, (256,), p[0], p[1])
-    q, k, v = (linear(h, p, layer).view(-1, 128, 4, 64).transpose(1, 2) for layer in (1, 2, 3))
+def transformer(heads: tuple[int, ...], p: list[Tensor], x: Tensor, y: Tensor) -> Tensor:
+    rows, width = x.shape
+    h = F.layer_norm(x, (width,), p[0], p[1])
+    q, k, v = (linear(h, p, layer).view(*heads).transpose(1, 2) for layer in (1, 2, 3))
     mixed = F.scaled_dot_product_attention(q, k, v, is_causal=True)
-    x = x + linear(mixed.transpose(1, 2).reshape(-1, 256), p, 4)
-    h = F.gelu(linear(F.layer_norm(x, (256,), p[10], p[11]), p, 6), approximate="tanh")
+    x = x + linear(mixed.transpose(1, 2).reshape(rows, width), p, 4)
+    h = F.gelu(linear(F.layer_norm(x, (width,), p[10], p[11]), p, 6), approximate="tanh")
     return F.mse_loss(x + linear(h, p, 7), y)
 
 
-def training(name: str, scale: int) -> tuple[Loss, list[Array], Array, Array] | None:
-    """The loss, the parameters, the input and the target, with `scale` times the usual batch."""
-    match name:
-        case "tiny_mlp":
-            return tiny_mlp, parameters((32, 8), (32, 32), (1, 32)), fill(1, (16 * scale, 8)), fill(2, (16 * scale, 1))
-        case "mlp":
-            return mlp, parameters((512, 784), (256, 512), (10, 256)), fill(1, (128 * scale, 784)), labels(128 * scale)
-        case "cnn":
-            start = parameters((16, 1, 3, 3), (32, 16, 3, 3), (10, 1568))
-            return cnn, start, fill(1, (64 * scale, 1, 28, 28)), labels(64 * scale)
-        case "transformer":
-            start = parameters((256,), *[(256, 256)] * 4, (256,), (1024, 256), (256, 1024))
-            return transformer, start, fill(1, (1024 * scale, 256)), fill(2, (1024 * scale, 256))
-    return None
+def loss_of(name: str, sizes: Sizes) -> Loss:
+    losses: dict[str, Loss] = {"tiny_mlp": tiny_mlp, "mlp": mlp, "cnn": cnn}
+    return partial(transformer, sizes.attention) if name == "transformer" else losses[name]
 
 
 def chain(x: Tensor) -> Tensor:

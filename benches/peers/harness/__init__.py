@@ -1,0 +1,1 @@
+"""Runs the workers of ../README.md in interleaved rounds, checks their answers, and reports."""
