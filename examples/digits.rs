@@ -35,7 +35,8 @@ fn loss(model: &Mlp, x: &Images, y: &Labels) -> Scalar {
 
 fn main() -> std::process::ExitCode {
     run(|| {
-        let mut rng = Rng::new(Options::read("digits [--seed N] [--device cpu|cuda]")?.use_device()?.get("--seed", 0)?);
+        let mut rng =
+            Rng::new(Options::read("digits [--seed N] [--device cpu|cuda|wgpu]")?.use_device()?.get("--seed", 0)?);
         let digits = load()?;
         let train = digits.subset((0..digits.len()).filter(|row| row % 5 != 4))?;
         let test = digits.subset((0..digits.len()).filter(|row| row % 5 == 4))?;

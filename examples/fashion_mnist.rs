@@ -11,7 +11,7 @@ use std::path::Path;
 use std::time::Instant;
 
 const USAGE: &str =
-    "fashion_mnist [--data DIR] [--epochs N] [--model mlp|cnn] [--seed N] [--device cpu|cuda] [--checkpoint FILE]";
+    "fashion_mnist [--data DIR] [--epochs N] [--model mlp|cnn] [--seed N] [--device cpu|cuda|wgpu] [--checkpoint FILE]";
 const DEBIAN_FOLDER: &str = "/usr/share/datasets/fashion-mnist";
 
 type Labels = Tensor<shape![Batch], u32>;

@@ -49,7 +49,8 @@ fn times(count: usize) -> shapegrad::Result<Column> {
 
 fn main() -> std::process::ExitCode {
     run(|| {
-        let mut rng = Rng::new(Options::read("pinn [--seed N] [--device cpu|cuda]")?.use_device()?.get("--seed", 0)?);
+        let mut rng =
+            Rng::new(Options::read("pinn [--seed N] [--device cpu|cuda|wgpu]")?.use_device()?.get("--seed", 0)?);
         let t = times(40)?;
         let fit = Lbfgs::new().history(50).minimize(&Net::init(&mut rng), |net| loss::value_and_grad(net, &t))?;
         println!("mean squared residual: {:.1e}, after {} gradients", fit.loss, fit.evaluations);

@@ -6,7 +6,7 @@ use shapegrad_examples::resnet::{NAME, ResNet18};
 use shapegrad_examples::{Options, picture, run};
 use std::io::{Write, stdout};
 
-const USAGE: &str = "resnet [--weights DIR] [--device cpu|cuda] IMAGE";
+const USAGE: &str = "resnet [--weights DIR] [--device cpu|cuda|wgpu] IMAGE";
 const CLASSES: &str = include_str!("data/imagenet_classes.txt");
 
 fn main() -> std::process::ExitCode {

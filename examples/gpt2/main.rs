@@ -11,9 +11,9 @@ use shapegrad_examples::tokenizer::Tokenizer;
 use shapegrad_examples::{Options, run};
 
 const USAGE: &str = "\
-gpt2 [--weights DIR] --prompt TEXT [--tokens N] [--temperature T] [--top-k N] [--seed N] [--device cpu|cuda]
+gpt2 [--weights DIR] --prompt TEXT [--tokens N] [--temperature T] [--top-k N] [--seed N] [--device cpu|cuda|wgpu]
        gpt2 [--weights DIR] --finetune FILE [--out DIR] [--steps N] [--batch N] [--context N] [--rate R]
-            [--save-every N] [--seed N] [--prompt TEXT] [--device cpu|cuda]";
+            [--save-every N] [--seed N] [--prompt TEXT] [--device cpu|cuda|wgpu]";
 
 const WEIGHTS: &str = "model.safetensors";
 const TOKENIZER: &str = "tokenizer.json";

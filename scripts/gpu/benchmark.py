@@ -12,7 +12,8 @@ from process import Failure, Process
 from report import Report, table
 
 OURS, CAPTURED, EAGER, COMPILED, EXACT = "shapegrad", "shapegrad captured", "PyTorch eager", "PyTorch compiled", "f64"
-TIMED = [OURS, CAPTURED, EAGER, COMPILED]
+WGPU = "shapegrad on wgpu"
+TIMED = [OURS, CAPTURED, EAGER, COMPILED, WGPU]
 # How many times as fast as eager PyTorch each should be.
 GOALS = {"tiny_mlp": 3, "mlp": 3, "elementwise": 3, "cnn": 1, "transformer": 1}
 # How many arrays of the input's size each pass reads or writes.
@@ -33,9 +34,10 @@ def require_agreement(answer: Any, exact: Any) -> None:
 class Benchmark:
     def __init__(self, bundle: Path, scratch: Path, options: argparse.Namespace, report: Report) -> None:
         self.options, self.report = options, report
-        ours = [str(scratch / "bin/peer"), "--device", "cuda"]
+        self.timed = [peer for peer in TIMED if peer != WGPU or not options.no_wgpu]
+        ours = [str(scratch / "bin/peer"), "--device"]
         torch = [sys.executable, str(bundle / "pytorch/peer_torch.py"), "--device", options.torch_device]
-        commands = {OURS: ours, CAPTURED: [*ours, "--capture"]}
+        commands = {OURS: [*ours, "cuda"], CAPTURED: [*ours, "cuda", "--capture"], WGPU: [*ours, "wgpu"]}
         commands |= {EAGER: [*torch, "eager"], COMPILED: [*torch, "compiled"], EXACT: [*torch, "f64"]}
         self.peers = {
             (peer, scale): Process([*command, "--batch-scale", str(scale)], {}, answers=True)
@@ -44,7 +46,7 @@ class Benchmark:
         }
         self.steps = [(workload, scale) for scale in options.scales for workload in options.workloads]
         self.passes = {name: (f"pass_{name}_{options.rows}", options.scales[0]) for name in PASSES}
-        self.runners = {case: TIMED for case in self.steps}
+        self.runners = {case: self.timed for case in self.steps}
         self.runners |= {case: [EAGER] if name == "copy" else [OURS, EAGER] for name, case in self.passes.items()}
         self.device = "it gave no answer"
         self.exact: dict[Case, Any] = {}
@@ -74,7 +76,7 @@ class Benchmark:
                     if peer == EXACT and answer:
                         self.exact[case] = answer
 
-        await asyncio.gather(*(warm(peer, scale) for peer, scale in self.peers if peer not in (OURS, CAPTURED)))
+        await asyncio.gather(*(warm(peer, scale) for peer, scale in self.peers if peer not in (OURS, CAPTURED, WGPU)))
 
     async def measure(self, deadline: float) -> None:
         """One peer works at a time. The passes are steady and slow to set up, so they get one round."""
@@ -84,7 +86,8 @@ class Benchmark:
                 answer_by = min(deadline, time.monotonic() + self.options.budget / 10)
                 if not (answer := await self.ask(peer, case, self.options.seconds, answer_by)):
                     continue
-                self.device = answer.get("device", self.device)
+                if peer == OURS:
+                    self.device = answer["device"]
                 try:
                     if case not in self.exact:
                         raise Failure(f"no right answer to compare with: {self.faults[EXACT, case]}")
@@ -105,7 +108,7 @@ class Benchmark:
         return statistics.median(self.times[peer, case]) if (peer, case) in self.times else None
 
     def step_row(self, case: Case) -> list[str]:
-        ours, captured, eager, compiled = times = [self.median(peer, case) for peer in TIMED]
+        ours, captured, eager, compiled, _ = times = [self.median(peer, case) for peer in TIMED]
         ratios = [
             f"{b / a:.2f}" if a and b else "none" for a, b in [(ours, eager), (captured, eager), (captured, compiled)]
         ]
@@ -131,7 +134,7 @@ class Benchmark:
         for (peer, scale), process in self.peers.items():
             await process.stop()
             self.report.logs[f"{peer}, batch x{scale}"] = process.log()
-        for peer in TIMED:
+        for peer in self.timed:
             cases = [case for case, runners in self.runners.items() if peer in runners]
             faults = [
                 f"{case[0]} x{case[1]}: {self.faults[peer, case]}" for case in cases if (peer, case) in self.faults

@@ -1,4 +1,4 @@
-"""The conformance suite on the GPU, alone and under compute-sanitizer."""
+"""The conformance suite on the GPU, through CUDA, alone and under compute-sanitizer, and through wgpu."""
 
 import argparse
 import asyncio
@@ -30,13 +30,30 @@ async def run_suite(name: str, process: Process, report: Report, deadline: float
     report.logs[name] = process.log()
 
 
+def suite_on(device: str, bundle: Path, command: list[str], environment: dict[str, str]) -> Process:
+    """One test runs at a time, since a device has one record of faults."""
+    environment = {"SHAPEGRAD_DEVICE": device, "CARGO_MANIFEST_DIR": str(bundle), **environment}
+    return Process([*command, "--test-threads=1"], environment)
+
+
+async def run_wgpu(bundle: Path, scratch: Path, options: argparse.Namespace, report: Report, deadline: float) -> None:
+    if options.no_wgpu:
+        return
+    async with asyncio.TaskGroup() as tasks:
+        for name in ["wgpu", *SUITES]:
+            process = suite_on("wgpu", bundle, [str(scratch / "bin" / name), "--show-output"], {})
+            tasks.create_task(run_suite(f"conformance on wgpu: {name}", process, report, deadline))
+    # Without the GPU's Vulkan driver, wgpu would pass every test on the processor.
+    found = re.search(r"^adapter: (.*)", report.logs["conformance on wgpu: wgpu"], re.MULTILINE)
+    adapter = found[1] if found else "none"
+    report.check("wgpu runs on a GPU", bool(found) and "in software" not in adapter, adapter)
+
+
 async def run(bundle: Path, scratch: Path, options: argparse.Namespace, report: Report, deadline: float) -> None:
     def suite(name: str, prefix: list[str], environment: dict[str, str]) -> Process:
-        """One test runs at a time, since a device has one record of faults."""
-        environment = {"SHAPEGRAD_DEVICE": "cuda", "CARGO_MANIFEST_DIR": str(bundle), **environment}
         # The ignored tests are huge, which only a sanitizer minds.
         selection = [] if prefix or options.no_huge_tests else ["--include-ignored"]
-        return Process([*prefix, str(scratch / "bin" / name), "--test-threads=1", *selection], environment)
+        return suite_on("cuda", bundle, [*prefix, str(scratch / "bin" / name), *selection], environment)
 
     # The plain runs go first and get half the time at most, so that neither kind can starve the other.
     halfway = (time.monotonic() + deadline) / 2

@@ -3,7 +3,9 @@
 use shapegrad::shape::Shape;
 use shapegrad::{Device, Element, Tensor};
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::Command;
 use std::sync::Once;
 
 /// Makes the device that `SHAPEGRAD_DEVICE` names the default one before any test starts, so each suite serves all.
@@ -31,6 +33,21 @@ pub fn default_device(device: Device) -> impl Drop {
     let restore = Restore(Device::default());
     device.set_default();
     restore
+}
+
+/// Runs the calling test again in a process with these variables, and `body` there alone.
+pub fn in_own_process(variables: impl IntoIterator<Item = (String, OsString)>, body: impl FnOnce()) {
+    if std::env::var_os("IS_CHILD").is_some() {
+        return body();
+    }
+    let output = Command::new(std::env::current_exe().unwrap())
+        .args(["--exact", std::thread::current().name().unwrap()])
+        .env("IS_CHILD", "1")
+        .envs(variables)
+        .output()
+        .unwrap();
+    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(output.status.success() && out.contains("1 passed"), "{out}{err}");
 }
 
 thread_local! {

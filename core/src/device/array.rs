@@ -56,7 +56,7 @@ impl Array {
     }
 
     /// The same with this array's sizes and element type.
-    #[cfg(feature = "cuda")]
+    #[cfg(any(feature = "cuda", feature = "wgpu"))]
     pub(crate) fn fresh_like(&self) -> Result<Array> {
         self.fresh(self.dtype(), *self.dims())
     }

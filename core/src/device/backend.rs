@@ -11,6 +11,8 @@ pub(crate) trait Backend: Families + std::any::Any + Send + Sync {
     fn name(&self) -> &str;
     fn description(&self) -> String;
     fn usage(&self) -> DeviceUsage;
+    /// Whether it can compute in `f64`. Every device can hold, compare and convert them.
+    fn has_f64(&self) -> bool;
     fn allow_tf32(&self, allowed: bool);
     fn begin_capture(&self);
     fn end_capture(&self);

@@ -1,5 +1,5 @@
 //! A pointwise function as a GPU is told it.
-#![cfg_attr(not(feature = "cuda"), allow(dead_code))]
+#![cfg_attr(not(any(feature = "cuda", feature = "wgpu")), allow(dead_code))]
 
 use smallvec::SmallVec;
 

@@ -16,7 +16,7 @@ use std::sync::{PoisonError, RwLock};
 /// ```
 /// use shapegrad::prelude::*;
 ///
-/// let device: Device = "cpu".parse()?; // Or "cuda", or "cuda:1".
+/// let device: Device = "cpu".parse()?; // Or "cuda", "cuda:1" or "wgpu".
 /// let mut model = Linear::<3, 2>::init(&mut Rng::new(0));
 /// model.to_device(&device)?;
 /// let y = model.forward(&Tensor::<shape![5, 3]>::ones().to_device(&device)?);
@@ -38,6 +38,8 @@ pub struct DeviceUsage {
     pub launches: u64,
     /// The [captured](Device::capture) steps that ran as one graph.
     pub graph_replays: u64,
+    /// The batches of kernels that wgpu has been handed.
+    pub submissions: u64,
     /// How often values were copied to the CPU.
     pub downloads: u64,
 }
@@ -62,6 +64,24 @@ impl Device {
         opened.map_err(|cause| Error::Device { device: format!("cuda:{index}"), cause })
     }
 
+    /// The GPU of this number among those that wgpu reaches through Metal, Vulkan or DirectX 12. Discrete GPUs come
+    /// first, then integrated ones, then software.
+    ///
+    /// # Errors
+    /// Without the `wgpu` feature, or such an adapter with compute shaders.
+    pub fn wgpu(index: usize) -> Result<Device> {
+        #[cfg(feature = "wgpu")]
+        let opened = super::wgpu::open(index);
+        #[cfg(not(feature = "wgpu"))]
+        let opened = Err("this program was built without shapegrad's `wgpu` feature".to_owned());
+        opened.map_err(|cause| Error::Device { device: format!("wgpu:{index}"), cause })
+    }
+
+    /// Whether ops can compute in `f64` here. On Metal they cannot, though such tensors can be held, moved and cast.
+    pub fn has_f64(&self) -> bool {
+        self.0.is_none_or(Backend::has_f64)
+    }
+
     /// Makes this the device of every tensor and model that any thread creates from now on.
     pub fn set_default(&self) {
         let mut default = DEFAULT.write().unwrap_or_else(PoisonError::into_inner);
@@ -82,7 +102,8 @@ impl Device {
     ///
     /// From the second time that a step does the same work on the same sizes, that work runs as one CUDA graph, which
     /// spares the cost of launching each kernel. The closure itself runs every time, so schedules, dropout and branches
-    /// behave as they do outside. Reading a value inside splits the step in two. On the CPU this only calls the closure.
+    /// behave as they do outside. Reading a value inside splits the step in two. wgpu has no graphs, and submits what is
+    /// left of its batch when the step ends. On the CPU this only calls the closure.
     pub fn capture<R>(&self, step: impl FnOnce() -> R) -> R {
         struct End(&'static dyn Backend);
         impl Drop for End {
@@ -138,7 +159,7 @@ impl PartialEq for Device {
 
 impl Eq for Device {}
 
-/// Opens `cpu`, `cuda` or `cuda:N`.
+/// Opens `cpu`, `cuda`, `cuda:N`, `wgpu` or `wgpu:N`.
 impl FromStr for Device {
     type Err = Error;
 
@@ -147,7 +168,8 @@ impl FromStr for Device {
         match (kind, index.parse()) {
             ("cpu", Ok(0)) => Ok(Device::CPU),
             ("cuda", Ok(index)) => Device::cuda(index),
-            _ => Err(Error::Invalid(format!("{name:?} is no device; use cpu, cuda or cuda:N"))),
+            ("wgpu", Ok(index)) => Device::wgpu(index),
+            _ => Err(Error::Invalid(format!("{name:?} is no device; use cpu, cuda, cuda:N, wgpu or wgpu:N"))),
         }
     }
 }

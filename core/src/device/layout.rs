@@ -224,7 +224,7 @@ impl Layout {
     }
 
     /// [`coalesced`](Self::coalesced) for several layouts of the sizes `dims`, which end up with the same axes. Returns those.
-    #[cfg(feature = "cuda")]
+    #[cfg(any(feature = "cuda", feature = "wgpu"))]
     pub fn coalesce_together(mut dims: Dims, layouts: &mut [Layout]) -> Dims {
         for axis in (0..dims.len()).rev() {
             let continues = |Layout { strides, .. }: &Layout| strides[axis] == dims[axis + 1] * strides[axis + 1];

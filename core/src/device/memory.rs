@@ -1,5 +1,5 @@
 //! A GPU's memory, and moving arrays to and from it.
-#![cfg_attr(not(feature = "cuda"), allow(dead_code))]
+#![cfg_attr(not(any(feature = "cuda", feature = "wgpu")), allow(dead_code))]
 
 use super::{Array, Backend, Device, with_width};
 use crate::Result;

@@ -10,12 +10,16 @@ pub(crate) mod cuda;
 mod dtype;
 mod expression;
 mod families;
+#[cfg(any(feature = "cuda", feature = "wgpu"))]
+mod gpu;
 mod handle;
 pub(crate) mod kernels;
 mod layout;
 mod memory;
 mod spec;
 mod storage;
+#[cfg(feature = "wgpu")]
+pub(crate) mod wgpu;
 mod window;
 
 pub use array::Array;

@@ -1,4 +1,4 @@
-//! What a kernel is asked to do, in terms that every device shares. The CUDA kernels know the enums by their order.
+//! What a kernel is asked to do, in terms that every device shares. The GPU kernels know the enums by their order.
 
 use super::Array;
 

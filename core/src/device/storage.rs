@@ -12,7 +12,7 @@ pub(super) enum Storage {
     Deferred(Box<Deferred>),
     Remote(Box<Memory>),
     /// The bits of one element of a GPU's array. They travel with each kernel that reads them.
-    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
+    #[cfg_attr(not(any(feature = "cuda", feature = "wgpu")), allow(dead_code))]
     Constant(u64),
 }
 

@@ -4,7 +4,7 @@
 ///
 /// Whoever makes one has checked that the kernel, the stride and the dilation are not zero, and that every such
 /// position fits an `isize`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sweep {
     pub input: usize,
     pub output: usize,
@@ -30,7 +30,7 @@ impl Sweep {
 }
 
 /// The windows that pooling reduces along one axis.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Windows {
     Sliding(Sweep),
     /// `output` windows that cover the input as evenly as they can.
@@ -84,7 +84,7 @@ impl Windows {
 }
 
 /// How each output along one axis is a weighted sum of inputs.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Resampling {
     Average { windows: Windows, count_padding: bool },
     Nearest { input: usize, output: usize },

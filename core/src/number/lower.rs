@@ -98,6 +98,25 @@ impl Pointwise {
     }
 }
 
+/// Every expression that the table's ops run.
+#[cfg(any(all(test, feature = "cuda"), feature = "wgpu"))]
+fn of_table() -> Vec<&'static Expression> {
+    let mut expressions = Vec::new();
+    for op in table::all() {
+        // A slope that is a constant or an operand needs no kernel of its own.
+        let has_kernel = op.slopes.slopes.iter().any(|&line| matches!(op.slopes.steps[line], Step::Apply(..)));
+        expressions.push(&op.lowered().value);
+        expressions.extend(has_kernel.then_some(&op.lowered().gradients));
+    }
+    expressions
+}
+
+/// The name and the WGSL of every shader that an adapter with or without `f64` can be given, but for users' formulas.
+#[cfg(feature = "wgpu")]
+pub fn wgpu_shaders(has_f64: bool) -> Vec<(String, String)> {
+    crate::device::wgpu::every_shader(&of_table(), has_f64)
+}
+
 #[cfg(all(test, feature = "cuda"))]
 mod tests {
     use super::*;
@@ -105,14 +124,7 @@ mod tests {
     /// `SHAPEGRAD_BLESS=1` writes the file instead.
     #[test]
     fn table_is_current() {
-        let mut expressions = Vec::new();
-        for op in table::all() {
-            // A slope that is a constant or an operand needs no kernel of its own.
-            let has_kernel = op.slopes.slopes.iter().any(|&line| matches!(op.slopes.steps[line], Step::Apply(..)));
-            expressions.push(&op.lowered().value);
-            expressions.extend(has_kernel.then_some(&op.lowered().gradients));
-        }
-        let text = crate::device::cuda::source::table(&expressions);
+        let text = crate::device::cuda::source::table(&of_table());
         let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../cuda-kernels/kernels/table.cuh");
         if std::env::var_os("SHAPEGRAD_BLESS").is_some() {
             std::fs::write(path, &text).unwrap();

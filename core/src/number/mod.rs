@@ -17,6 +17,8 @@ mod slopes;
 pub use dual::Dual;
 pub(crate) use expr::{Program, Step};
 pub use kernel::Pointwise;
+#[cfg(feature = "wgpu")]
+pub use lower::wgpu_shaders;
 pub use machine::{Builtins, Machine};
 pub use real::{Formula, Real};
 pub use slopes::{Erased, Kept, Operand, Partials, RealCompanions, Slope, Unread, slopes_of};

@@ -2,10 +2,12 @@
 
 use super::Range;
 use crate::adjoint::{Adjoint, Differentiable, Gradient, Leaf, scatter};
-use crate::device::{Comparison, DType, Device, cpu};
+use crate::device::{Comparison, DType, Device, Reduction, cpu};
 use crate::graph::{AnyTensor, accumulate, no_grad};
 use crate::nn::Module;
 use crate::nn::visit::each_place;
+use crate::number::table;
+use crate::rules::{Over, apply, extreme};
 use crate::{Scalar, Tensor};
 use smallvec::SmallVec;
 
@@ -68,6 +70,9 @@ fn squared_length(tensor: &AnyTensor) -> AnyTensor {
         }
         lanes.iter().sum()
     }
+    if !tensor.device().has_f64() {
+        return length(tensor).on(Device::CPU).cast(DType::F64).square();
+    }
     if !tensor.device().is_cpu() {
         return tensor.cast(DType::F64).square().sum_to(&[].into());
     }
@@ -77,6 +82,17 @@ fn squared_length(tensor: &AnyTensor) -> AnyTensor {
         (_, array) => array.as_slice::<f64>().map_or_else(|| sum(&cpu::to_vec::<f64>(array)), sum),
     };
     AnyTensor::constant(Device::CPU, DType::F64, [].into(), total)
+}
+
+/// The length in `f32`, for a GPU that has no `f64`. Measuring in units of the largest element avoids overflow.
+fn length(tensor: &AnyTensor) -> AnyTensor {
+    let sizes = apply(table::Abs, [&tensor.cast(DType::F32)]);
+    if sizes.dims().count() == 0 {
+        return sizes.scalar_like(0.0);
+    }
+    // A GPU may divide by way of a reciprocal, which must not underflow.
+    let unit = extreme(&sizes, Over::all(sizes.rank()), Reduction::Max).run().clamp(1e-30, 1e30);
+    (sizes / &unit).square().sum_to(&[].into()).sqrt() * unit
 }
 
 /// Scales a gradient down so that its length over all parameters is at most `max_norm`, and returns its length before.
@@ -92,15 +108,23 @@ pub fn clip_grad_norm<M: Module + Differentiable>(model: &M, grads: &mut M::Grad
     assert!(max_norm >= 0.0, "clip_grad_norm: the limit must be at least 0, not {max_norm}");
     let parts = paired("clip_grad_norm", model, grads);
     let device = parts.iter().flatten().next().map_or_else(Device::default, AnyTensor::device);
-    let number = |value| AnyTensor::constant(device, DType::F64, [].into(), value);
-    let norm = parts.iter().flatten().fold(number(0.0), |sum, part| sum + squared_length(part).on(device)).sqrt();
+    let dtype = if device.has_f64() { DType::F64 } else { DType::F32 };
+    let number = |value| AnyTensor::constant(device, dtype, [].into(), value);
+    let norm = match dtype {
+        DType::F64 => {
+            parts.iter().flatten().fold(number(0.0), |sum, part| sum + squared_length(part).on(device)).sqrt()
+        }
+        _ => {
+            parts.iter().flatten().fold(number(0.0), |sum, part| apply(table::Hypot, [&sum, &length(part).on(device)]))
+        }
+    };
     let is_finite = norm.compare(Comparison::Less, &number(f64::INFINITY));
     let factor = (max_norm / (&norm + 1e-6)).clamp(0.0, 1.0).choose(&is_finite, &number(1.0));
     // Where it costs no wait to know, a factor of 1 is not applied.
     if !device.is_cpu() || factor.read("clip_grad_norm").element::<f64>(&[]) < 1.0 {
         *grads = rebuilt(model, parts, |part| scaled(part, &factor.on(part.device())));
     }
-    Tensor::from_raw(norm)
+    Tensor::from_raw(norm.cast(DType::F64))
 }
 
 /// Clamps each element of a gradient to lie between `-limit` and `limit`. Those of tied parameters add first.

@@ -18,9 +18,17 @@ macro_rules! like_cpu {
                 y.backward_with(&y.randn_like($rng));
                 vec![y.into() $(, $input.grad().unwrap().into())*]
             }
-            $($crate::against_cpu::compare(run::<$float>);)+
+            $($crate::against_cpu::compare_in::<$float>(run::<$float>);)+
         }
     };
+}
+
+/// A device that cannot compute in the type must say so.
+pub fn compare_in<E: Float>(run: impl Fn() -> Vec<AnyTensor>) {
+    if E::DTYPE == DType::F64 && !gpu().has_f64() {
+        return assert!(shapegrad_tests::panic_message(run).contains("cannot compute in f64"));
+    }
+    compare(run);
 }
 
 pub fn compare(run: impl Fn() -> Vec<AnyTensor>) {

@@ -5,9 +5,9 @@ use crate::training::train;
 use shapegrad::prelude::*;
 use shapegrad_tests::panic_message;
 
-/// With the cache off, no step gets the addresses of an earlier one.
+/// Only CUDA has graphs. With its cache off, no step gets the addresses of an earlier one.
 fn replays_expected() -> bool {
-    std::env::var_os("SHAPEGRAD_CUDA_NO_CACHE").is_none()
+    gpu().to_string().starts_with("cuda") && std::env::var_os("SHAPEGRAD_CUDA_NO_CACHE").is_none()
 }
 
 #[test]

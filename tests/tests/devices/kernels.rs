@@ -1,6 +1,6 @@
 //! Each kernel at sizes that take it past one warp, one block and one pass, and on each way that operands can lie.
 
-use crate::against_cpu::{compare, indices};
+use crate::against_cpu::{compare, compare_in, indices};
 use crate::gpu;
 use shapegrad::prelude::*;
 use shapegrad::{bf16, f16};
@@ -45,7 +45,7 @@ like_cpu!(convolutions, [f32, f64], |_rng, x: [3, 4, 13, 11], w: [6, 2, 3, 3], b
 });
 
 like_cpu!(repeated_rows_of_a_table, [f32, f64], |rng, table: [50, 9]| table.embedding(&indices::<shape![400]>(rng, 50)));
-like_cpu!(more_indices_than_are_added_in_order, [f64], |rng, x: [300]| x.index_select::<0>(&indices::<shape![70_000]>(rng, 300)));
+like_cpu!(more_indices_than_are_added_in_order, [f32, f64], |rng, x: [300]| x.index_select::<0>(&indices::<shape![70_000]>(rng, 300)));
 like_cpu!(dropout_and_noise, [f32, f64, bf16], |rng, x: [3, 1_000]| x.dropout(0.3, rng) + x.rand_like(rng));
 
 #[differentiable(pointwise)]
@@ -93,12 +93,14 @@ fn every_type_converts_to_every_other() {
 
 #[test]
 fn positions_and_draws() {
-    compare(|| {
+    fn run<E: Float>() -> Vec<shapegrad::AnyTensor> {
         let rng = &mut Rng::new(2);
-        let x = Tensor::<shape![7, 3_000], f64>::randn(rng).round();
+        let x = Tensor::<shape![7, 3_000], E>::randn(rng).round();
         let found = [x.argmax::<1>(), x.argmin::<1>(), x.categorical(rng), x.relu().multinomial(rng)];
         found.into_iter().map(Into::into).chain([x.argmax::<0>().into()]).collect()
-    });
+    }
+    compare_in::<f32>(run::<f32>);
+    compare_in::<f64>(run::<f64>);
 }
 
 #[test]

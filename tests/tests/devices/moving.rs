@@ -38,7 +38,7 @@ fn mixing_devices_names_both_at_the_callers_line() {
     let both = format!("cannot mix tensors on cpu and on {}; move one of them with `to_device`", gpu());
     assert_eq!(panic_message(|| &here + &there), format!("add: {both}"));
     assert_eq!(panic_message(|| here.matmul(&there)), format!("matmul: {both}"));
-    assert!(panic_message(|| there.mse(&here)).contains("cannot mix tensors on cuda"));
+    assert!(panic_message(|| there.mse(&here)).contains(&format!("cannot mix tensors on {}", gpu())));
     assert_eq!(panic_line(|| &here * &there), (file!().to_owned(), line!()));
     let norm = BatchNorm1d::<2>::init(&mut Rng::new(0));
     assert_eq!(panic_message(|| norm.forward(&here)), format!("batch_norm: {both}"));

@@ -3,24 +3,14 @@
 
 use shapegrad::prelude::*;
 use std::ffi::{CStr, c_char};
-use std::process::Command;
 
 /// Runs `body` in a process that has these of the stand-in's folders on its library path, and these settings.
 fn with_driver(folders: &[&str], settings: &[(&str, &str)], body: impl FnOnce()) {
-    if std::env::var_os("IS_CHILD").is_some() {
-        return body();
-    }
     let root =
         std::path::PathBuf::from(std::env::var_os("CUDA_STAND_IN").expect("CUDA_STAND_IN names the stand-in's folder"));
-    let output = Command::new(std::env::current_exe().unwrap())
-        .args(["--exact", std::thread::current().name().unwrap()])
-        .env("LD_LIBRARY_PATH", std::env::join_paths(folders.iter().map(|folder| root.join(folder))).unwrap())
-        .env("IS_CHILD", "1")
-        .envs(settings.iter().map(|(name, value)| (format!("CUDA_STAND_IN_{name}"), value)))
-        .output()
-        .unwrap();
-    let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
-    assert!(output.status.success() && out.contains("1 passed"), "{out}{err}");
+    let path = std::env::join_paths(folders.iter().map(|folder| root.join(folder))).unwrap();
+    let settings = settings.iter().map(|(name, value)| (format!("CUDA_STAND_IN_{name}"), value.into()));
+    shapegrad_tests::in_own_process(settings.chain([("LD_LIBRARY_PATH".to_owned(), path)]), body);
 }
 
 /// The stand-in's own count of something that this thread has asked of it.

@@ -6,13 +6,14 @@ use shapegrad::{bf16, f16};
 #[test]
 fn a_device_is_named_as_it_is_parsed() {
     assert_eq!("cpu".parse::<Device>().unwrap().to_string(), "cpu");
-    for name in ["", "gpu", "cpu:1", "cuda:", "cuda:-1", "CUDA"] {
+    for name in ["", "gpu", "cpu:1", "cuda:", "cuda:-1", "CUDA", "wgpu:", "metal"] {
         assert_eq!(
             name.parse::<Device>().unwrap_err().to_string(),
-            format!("{name:?} is no device; use cpu, cuda or cuda:N")
+            format!("{name:?} is no device; use cpu, cuda, cuda:N, wgpu or wgpu:N")
         );
     }
     assert!("cuda:4096".parse::<Device>().unwrap_err().to_string().starts_with("cuda:4096: "));
+    assert!("wgpu:4096".parse::<Device>().unwrap_err().to_string().starts_with("wgpu:4096: "));
 }
 
 #[test]

@@ -9,7 +9,6 @@ mod replay;
 
 use case::Case;
 use data::Set;
-use shapegrad_tests as _; // It chooses the device.
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -92,7 +91,8 @@ fn every_case_matches_pytorch() {
         report.add_family(&set, family, cases);
     }
     // `println!` would be hidden unless the test failed.
-    writeln!(std::io::stdout(), "\nreference: {} of {} cases", report.passed, report.total).unwrap();
+    let note = if shapegrad::Device::default().has_f64() { "" } else { ", with f64 on the CPU as the device has none" };
+    writeln!(std::io::stdout(), "\nreference: {} of {} cases{note}", report.passed, report.total).unwrap();
     assert!(report.failures.is_empty(), "{} failures:\n{}", report.failures.len(), report.failures.join("\n"));
 }
 

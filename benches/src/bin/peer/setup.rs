@@ -5,7 +5,7 @@ use shapegrad::prelude::*;
 use std::error::Error;
 use std::num::NonZeroU8;
 
-const USAGE: &str = "usage: peer [--device cpu|cuda] [--batch-scale N] [--batch-one] [--odd] [--tape] [--capture]";
+const USAGE: &str = "usage: peer [--device cpu|cuda|wgpu] [--batch-scale N] [--batch-one] [--odd] [--tape] [--capture]";
 
 dims!(pub Batch);
 

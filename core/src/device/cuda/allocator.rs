@@ -2,72 +2,52 @@
 
 use super::driver::{self, Explain};
 use super::{Outcome, Queue};
+use crate::device::gpu::cache::{Cache, block_size, mebibytes};
 use cudarc::driver::sys::{self, CUresult};
 use cudarc::driver::{DriverError, result};
-use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
 
 pub(super) struct Allocator {
-    /// The free blocks of each size. The lowest goes first, so that a repeated step gets the same addresses again.
-    free: BTreeMap<usize, BinaryHeap<Reverse<u64>>>,
+    pub cache: Cache,
     /// Off, each tensor has a block of exactly its size until it is dropped, so that a sanitiser sees every stray access.
     is_on: bool,
-    pub in_use: usize,
-    pub cached: usize,
 }
 
 impl Allocator {
     pub fn new() -> Allocator {
         let is_on = std::env::var_os("SHAPEGRAD_CUDA_NO_CACHE").is_none_or(|value| value.is_empty() || value == "0");
-        Allocator { free: BTreeMap::new(), is_on, in_use: 0, cached: 0 }
+        Allocator { cache: Cache::default(), is_on }
     }
 
-    /// Eight sizes to each doubling, so that sizes which vary share blocks and waste an eighth at most.
     fn block_size(&self, bytes: usize) -> usize {
-        if !self.is_on {
-            return bytes;
-        }
-        bytes.checked_next_multiple_of((1 << bytes.ilog2() >> 3).max(512)).unwrap_or(bytes)
+        if self.is_on { block_size(bytes) } else { bytes }
     }
 
     pub fn take(&mut self, bytes: usize, queue: &mut Queue) -> Outcome<u64> {
-        if bytes == 0 {
-            return Ok(0);
-        }
         let size = self.block_size(bytes);
-        let address = match self.free.get_mut(&size).and_then(BinaryHeap::pop) {
-            Some(Reverse(address)) => {
-                self.cached -= size;
-                address
-            }
-            None => self.grow(size, queue)?,
-        };
-        self.in_use += size;
-        Ok(address)
+        self.cache.take(size).map_or_else(|| self.grow(size, queue).inspect(|_| self.cache.in_use += size), Ok)
     }
 
     fn grow(&mut self, size: usize, queue: &mut Queue) -> Outcome<u64> {
         const FULL: Result<u64, DriverError> = Err(DriverError(CUresult::CUDA_ERROR_OUT_OF_MEMORY));
         let mut block = driver::allocate(size);
-        if block == FULL && self.cached > 0 {
+        if block == FULL && self.cache.cached > 0 {
             self.free_all(queue)?;
             block = driver::allocate(size);
         }
         if block == FULL {
             let (free, total) = result::mem_get_info().during("to measure its memory")?;
-            let [size, held, free, total] =
-                [size, self.in_use, free, total].map(|bytes| bytes as f64 / f64::from(1 << 20));
             return Err(format!(
-                "out of memory: it needs {size:.1} MiB, tensors hold {held:.1} MiB, and {free:.1} of {total:.1} MiB are free"
+                "{}, and {} of {} are free",
+                self.cache.shortage(size),
+                mebibytes(free),
+                mebibytes(total)
             ));
         }
         block.during("to allocate")
     }
 
     pub fn give_back(&mut self, address: u64, bytes: usize, queue: &mut Queue) -> Outcome {
-        let size = self.block_size(bytes);
-        self.free.entry(size).or_default().push(Reverse(address));
-        (self.in_use, self.cached) = (self.in_use - size, self.cached + size);
+        self.cache.give_back(address, self.block_size(bytes));
         // Freeing would split a captured step.
         if queue.captures > 0 { Ok(()) } else { self.free_pending(queue) }
     }
@@ -80,8 +60,7 @@ impl Allocator {
     pub fn free_all(&mut self, queue: &mut Queue) -> Outcome {
         queue.flush()?;
         queue.forget_graphs()?;
-        self.cached = 0;
-        for Reverse(address) in std::mem::take(&mut self.free).into_values().flatten() {
+        for address in self.cache.drain() {
             // SAFETY: no tensor holds the block, no graph names it, and the stream has finished with it.
             unsafe { sys::cuMemFree_v2(address) }.during("to free memory")?;
         }

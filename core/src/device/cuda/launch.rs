@@ -3,23 +3,13 @@
 use super::modules::{Function, Name};
 use super::queue::Command;
 use super::{Cuda, Outcome, State};
-use crate::device::{Array, Check, DType, Dims, Layout, MAX_RANK, Memory};
+use crate::device::gpu::broadcast;
+use crate::device::gpu::faults::Arrays;
+use crate::device::{Array, Check, DType, Dims, Layout, MAX_RANK};
 use smallvec::SmallVec;
-use std::sync::Arc;
 
 /// The threads in a block, unless a kernel says otherwise.
 pub(super) const THREADS: usize = 256;
-
-/// Where an array's first element is. Its layout is checked against its memory here, as no kernel can.
-pub(super) fn address_of(array: &Array) -> u64 {
-    let (memory, layout) = (array.memory().expect("the array is in a GPU's memory"), array.layout());
-    if layout.dims.count() == 0 {
-        return 0;
-    }
-    let last: Dims = layout.dims.iter().map(|size| size - 1).collect();
-    assert!(layout.position(&last) < memory.bytes / array.dtype().size(), "a view lies within its storage");
-    memory.address + (layout.offset * array.dtype().size()) as u64
-}
 
 /// The elements that one thread of a pointwise kernel takes at a time.
 pub(super) fn lanes(dtype: DType) -> usize {
@@ -54,47 +44,15 @@ pub(super) struct Launch<'a> {
     pub arrays: Arrays<'a>,
 }
 
-/// What a command reads and writes. If it cannot run, what it would have written is lost.
-#[derive(Default)]
-pub(super) struct Arrays<'a> {
-    lost: Option<Arc<str>>,
-    written: SmallVec<[&'a Memory; 2]>,
-    /// Whether it changes a model in place, which must not happen after a fault.
-    pub updates: bool,
-}
-
-impl<'a> Arrays<'a> {
-    pub fn read(&mut self, array: &Array) -> u64 {
-        self.lost = self.lost.take().or_else(|| array.memory()?.lost.get().cloned());
-        address_of(array)
-    }
-
-    pub fn write(&mut self, array: &'a Array) -> u64 {
-        self.written.extend(array.memory());
-        self.read(array)
-    }
-
-    pub fn submit(self, cuda: &Cuda, command: impl FnOnce(&mut State) -> Outcome<Command>) {
-        let state = &mut *cuda.lock();
-        let cause = match self.lost {
-            Some(cause) => cause,
-            None if self.updates && state.faults.is_pending() => return,
-            None => match state
-                .queue
-                .reserve()
-                .and_then(|()| command(state))
-                .and_then(|command| state.queue.submit(command))
-            {
-                Ok(()) => return state.usage.launches += 1,
-                Err(cause) => state.faults.raise(cause),
-            },
-        };
-        state.faults.repeat(&cause);
-        self.written.iter().for_each(|memory| drop(memory.lost.set(cause.clone())));
-    }
-}
-
 impl Cuda {
+    pub(super) fn submit(&self, arrays: Arrays<'_>, command: impl FnOnce(&mut State) -> Outcome<Command>) {
+        arrays.submit(&mut *self.lock(), |state| {
+            state.queue.reserve()?;
+            let command = command(state)?;
+            state.queue.submit(command).map(|()| state.usage.launches += 1)
+        });
+    }
+
     pub(super) fn launch_kernel(&self, kernel: Kernel) -> Launch<'_> {
         Launch { cuda: self, kernel, words: Vec::with_capacity(48), blanks: SmallVec::new(), arrays: Arrays::default() }
     }
@@ -195,7 +153,7 @@ impl<'a> Launch<'a> {
     /// The address of a contiguous array that the kernel fills, or null.
     pub fn write(mut self, array: impl Into<Option<&'a Array>>) -> Self {
         let array = array.into();
-        self.arrays.written.extend(array.and_then(Array::memory));
+        array.inspect(|array| _ = self.arrays.write(array));
         self.read(array)
     }
 
@@ -217,8 +175,7 @@ impl<'a> Launch<'a> {
 
     /// [`strided`](Self::strided), for arrays that broadcast to `dims`.
     pub fn broadcast(self, dims: Dims, between: Option<u64>, arrays: &[&Array]) -> Self {
-        let operands: SmallVec<[_; 4]> = arrays.iter().map(|&array| (array, array.layout().expanded(dims))).collect();
-        self.strided(dims, between, &operands)
+        self.strided(dims, between, &broadcast(dims, arrays))
     }
 
     fn operand(mut self, array: &Array, layout: &Layout) -> Self {
@@ -265,7 +222,7 @@ impl<'a> Launch<'a> {
         if blocks == 0 {
             return;
         }
-        arrays.submit(cuda, |State { queue, modules, faults, allocator, .. }| {
+        cuda.submit(arrays, |State { queue, modules, faults, record, allocator, .. }| {
             let function = match kernel {
                 // The driver needs memory to load a kernel, and the cache may hold it all.
                 Kernel::Shipped(name) => modules
@@ -279,7 +236,7 @@ impl<'a> Launch<'a> {
                     Blank::Varying if queue.captures == 0 => 0,
                     Blank::Varying => queue.attach(&std::mem::take(&mut words[at + 1]).to_le_bytes()),
                     Blank::Attachment(bytes) => queue.attach(bytes),
-                    Blank::Record => faults.record,
+                    Blank::Record => *record,
                     Blank::Number(check, dims) => faults.number(check, dims),
                 };
             }

@@ -6,7 +6,6 @@
 mod allocator;
 mod blas;
 mod driver;
-mod faults;
 mod kernels;
 mod launch;
 mod modules;
@@ -15,22 +14,19 @@ pub(crate) mod nccl;
 mod queue;
 pub(crate) mod source;
 mod staging;
-mod tables;
 
+use super::gpu::faults::{Faults, Record};
+use super::gpu::tables::Tables;
+use super::gpu::{Outcome, address_of};
 use super::{Array, Backend, DType, Device, DeviceUsage, Dims, Expression, Memory};
-use crate::{Error, Result};
+use crate::Result;
 use allocator::Allocator;
-use driver::Context;
-use faults::Faults;
+use driver::{Context, Explain};
 use modules::Modules;
 use queue::Queue;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
-use tables::Tables;
-
-/// Why a call failed, in words.
-type Outcome<T = ()> = std::result::Result<T, String>;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 struct Cuda {
     name: String,
@@ -46,7 +42,15 @@ struct State {
     allocator: Allocator,
     modules: Modules,
     faults: Faults,
+    /// The address of the [`Record`].
+    record: u64,
     usage: DeviceUsage,
+}
+
+impl AsMut<Faults> for State {
+    fn as_mut(&mut self) -> &mut Faults {
+        &mut self.faults
+    }
 }
 
 /// A device is opened once, and stays open for the life of the process.
@@ -58,6 +62,8 @@ pub(super) fn open(index: usize) -> Outcome<Device> {
     }
     let context = Context::open(index)?;
     let (queue, allocator) = (Queue::new()?, Allocator::new());
+    let record = driver::allocate(size_of::<Record>()).during("to allocate")?;
+    queue.zero(record, size_of::<Record>())?;
     let cuda = Box::leak(Box::new(Cuda {
         name: format!("cuda:{index}"),
         context,
@@ -65,7 +71,8 @@ pub(super) fn open(index: usize) -> Outcome<Device> {
         allows_tf32: AtomicBool::new(false),
         tables: Tables::default(),
         state: Mutex::new(State {
-            faults: Faults::new(&queue)?,
+            faults: Faults::default(),
+            record,
             queue,
             allocator,
             modules: Modules::default(),
@@ -90,7 +97,14 @@ impl Cuda {
         let state = &mut *self.lock();
         let outcome = state.queue.flush().and_then(|()| read(state)).and_then(|()| state.queue.wait());
         state.faults.note(outcome);
-        state.faults.take(&state.queue).map_or(Ok(()), |cause| Err(Error::Device { device: self.name.clone(), cause }))
+        state.faults.report(&self.name, || {
+            let mut record = Record::default();
+            state.queue.download(state.record, bytemuck::bytes_of_mut(&mut record))?;
+            if record != Record::default() {
+                state.queue.zero(state.record, size_of::<Record>())?;
+            }
+            Ok(record)
+        })
     }
 }
 
@@ -107,11 +121,15 @@ impl Backend for Cuda {
     fn usage(&self) -> DeviceUsage {
         let State { queue, allocator, usage, .. } = &*self.lock();
         DeviceUsage {
-            bytes_in_use: allocator.in_use,
-            bytes_cached: allocator.cached,
+            bytes_in_use: allocator.cache.in_use,
+            bytes_cached: allocator.cache.cached,
             graph_replays: queue.replays,
             ..*usage
         }
+    }
+
+    fn has_f64(&self) -> bool {
+        true
     }
 
     fn allow_tf32(&self, allowed: bool) {
@@ -138,15 +156,8 @@ impl Backend for Cuda {
     }
 
     fn allocate(&'static self, dtype: DType, dims: Dims) -> Memory {
-        let (state, bytes) = (&mut *self.lock(), dims.count() * dtype.size());
-        let mut memory = Memory { backend: self, address: 0, bytes, lost: OnceLock::new() };
-        match state.allocator.take(bytes, &mut state.queue) {
-            Ok(address) => memory.address = address,
-            Err(cause) => {
-                memory.lost = state.faults.raise(format!("cannot allocate {dims:?} of {dtype}: {cause}")).into()
-            }
-        }
-        memory
+        let State { faults, allocator, queue, .. } = &mut *self.lock();
+        faults.allocated(self, dtype, dims, |bytes| allocator.take(bytes, queue))
     }
 
     fn release(&self, address: u64, bytes: usize) {
@@ -161,19 +172,18 @@ impl Backend for Cuda {
         }
         let state = &mut *self.lock();
         if !target.is_lost() {
-            let outcome = state.queue.upload(launch::address_of(target), bytes);
+            let outcome = state.queue.upload(address_of(target), bytes);
             state.faults.note(outcome);
         }
     }
 
     fn download(&self, source: &Array, bytes: &mut [u8]) -> Result<()> {
         self.finish(|state| {
-            if let Some(cause) = source.memory().and_then(|memory| memory.lost.get()) {
-                state.faults.repeat(cause);
+            if !state.faults.can_read(source) {
                 return Ok(());
             }
             state.usage.downloads += 1;
-            state.queue.download(launch::address_of(source), bytes)
+            state.queue.download(address_of(source), bytes)
         })
     }
 

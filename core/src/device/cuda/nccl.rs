@@ -1,8 +1,8 @@
 //! Sums and broadcasts between the GPUs of several processes, by NCCL. They join the device's one stream, so the host
 //! does not wait for them.
 
-use super::launch::address_of;
 use super::{Cuda, Outcome};
+use crate::device::gpu::address_of;
 use crate::device::{Array, DType, Device};
 use crate::{Error, Result};
 use cudarc::nccl::sys::{self, ncclDataType_t as DataType, ncclResult_t as Status};

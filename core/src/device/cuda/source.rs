@@ -1,5 +1,6 @@
 //! A pointwise expression in the two forms that a GPU runs: CUDA source, and code for the interpreter kernel.
 
+use crate::device::gpu::print;
 use crate::device::{DType, Entry, Expression, Line};
 use std::collections::BTreeSet;
 use std::fmt::Write;
@@ -7,18 +8,15 @@ use std::fmt::Write;
 /// The struct that `map.cuh` takes as a formula.
 fn formula(name: &str, expression: &Expression) -> String {
     let (mut body, mut reads) = (String::new(), 0_u32);
-    for (number, line) in expression.lines.iter().enumerate() {
-        let value = match *line {
-            Line::Input(input) => {
-                reads |= 1 << input;
-                format!("x[{input}]")
-            }
-            Line::Constant(bits) if f64::from_bits(bits).is_finite() => format!("T({:?})", f64::from_bits(bits)),
-            Line::Constant(bits) => format!("T(decode<f64>(F64, {bits:#x}ull))"),
-            Line::Primitive(Entry(_, name), ref operands) => {
-                format!("op_{name}({})", operands.iter().map(|line| format!("v{line}")).collect::<Vec<_>>().join(", "))
-            }
-        };
+    let input = |input: usize| {
+        reads |= 1 << input;
+        format!("x[{input}]")
+    };
+    let constant = |value: f64| match value.is_finite() {
+        true => format!("T({value:?})"),
+        false => format!("T(decode<f64>(F64, {:#x}ull))", value.to_bits()),
+    };
+    for (number, value) in print::values(expression, input, constant).iter().enumerate() {
         _ = writeln!(body, "        const T v{number} = {value};");
     }
     for (output, line) in expression.outputs.iter().enumerate() {

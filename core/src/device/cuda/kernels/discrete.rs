@@ -2,8 +2,8 @@
 
 use crate::Result;
 use crate::device::cuda::Cuda;
+use crate::device::gpu::admitted;
 use crate::device::{Arithmetic, Array, Check, Comparison, DType, Dims, Logic};
-use crate::error::ensure;
 
 fn binary(
     cuda: &Cuda,
@@ -36,9 +36,7 @@ pub(super) fn choose(cuda: &Cuda, dims: Dims, then: &Array, mask: &Array, otherw
 }
 
 pub(super) fn checked(cuda: &Cuda, integers: &Array, check: Check) -> Result<Array> {
-    let (dims, (first, count)) = (*integers.dims(), check.span());
-    // A bad value is replaced by a good one, so that the kernels which follow stay within their arrays.
-    ensure!(count > 0 || dims.count() == 0, "no index is in range for an axis of size 0");
+    let (dims, (first, count)) = (*integers.dims(), admitted(integers, check)?);
     let out = integers.fresh(DType::I64, dims)?;
     let launch = cuda.launch("discrete", "admit").broadcast(dims, None, &[integers]).write(&out);
     launch.word(first as u64).word(count).check(check, dims).over(dims.count());

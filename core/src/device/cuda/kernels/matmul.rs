@@ -3,38 +3,24 @@
 use crate::Result;
 use crate::device::cuda::Cuda;
 use crate::device::cuda::blas::{Gemm, Matrices};
-use crate::device::cuda::launch::{Arrays, THREADS};
+use crate::device::cuda::launch::THREADS;
 use crate::device::cuda::queue::Command;
-use crate::device::{Array, Backend, DType, Dims, Layout};
+use crate::device::gpu::faults::Arrays;
+use crate::device::gpu::matmul::{Multiplies, batch_of, last_two, lined_up};
+use crate::device::{Array, Backend, DType};
 use std::sync::atomic::Ordering::Relaxed;
 
-pub(super) fn matrix_product(
-    cuda: &Cuda,
-    operands: [&Array; 2],
-    transposed: [bool; 2],
-    bias: Option<&Array>,
-) -> Result<Array> {
-    let [left, right] =
-        [0, 1].map(|side| if transposed[side] { operands[side].clone().transposed() } else { operands[side].clone() });
-    matmul(cuda, &left, &right, bias, Dims::default())
+impl Multiplies for Cuda {
+    fn multiply(&self, out: &Array, left: &Array, right: &Array, bias: Option<&Array>) -> Result<()> {
+        multiply(self, out, left, right, bias)
+    }
 }
 
-pub(super) fn matmul(cuda: &Cuda, left: &Array, right: &Array, bias: Option<&Array>, batch: Dims) -> Result<Array> {
-    let from_end = |array: &Array, back: usize| array.dims()[array.dims().len() - back];
-    let out =
-        left.fresh(left.dtype(), batch.iter().copied().chain([from_end(left, 2), from_end(right, 1)]).collect())?;
-    multiply(cuda, &out, left, right, bias)?;
-    Ok(out)
-}
-
-/// Fills a contiguous array with `left @ right + bias`. Leading axes broadcast, and so does the bias.
-pub(super) fn multiply(cuda: &Cuda, out: &Array, left: &Array, right: &Array, bias: Option<&Array>) -> Result<()> {
-    let (dims, row_axis) = (*out.dims(), out.dims().len() - 2);
-    let (rows, depth, columns) = (dims[row_axis], left.dims()[left.dims().len() - 1], dims[row_axis + 1]);
+fn multiply(cuda: &Cuda, out: &Array, left: &Array, right: &Array, bias: Option<&Array>) -> Result<()> {
+    let (dims, ([rows, depth, columns], [left, right])) = (*out.dims(), lined_up(out, left, right));
     if dims.count() == 0 {
         return Ok(());
     }
-    let (left, right) = (left.expanded(dims.with(row_axis + 1, depth)), right.expanded(dims.with(row_axis, depth)));
     let sizes = [dims.count() / (rows * columns), rows, depth, columns].map(|size| i32::try_from(size).unwrap_or(0));
     // cuBLAS counts in 32 bits. Before sm_80 it has no tensor cores for bf16, and has failed on very large batches.
     let is_beyond_gpu = cuda.context.capability < (8, 0) && (out.dtype() == DType::BF16 || sizes[0] > u16::MAX.into());
@@ -55,18 +41,8 @@ pub(super) fn multiply(cuda: &Cuda, out: &Array, left: &Array, right: &Array, bi
         right: Matrices { address: arrays.read(&right.0), ..right.1 },
         out: arrays.write(out),
     };
-    arrays.submit(cuda, |_| Ok(Command::Gemm(gemm)));
+    cuda.submit(arrays, |_| Ok(Command::Gemm(gemm)));
     Ok(())
-}
-
-/// The leading axes of a stack of matrices.
-fn batch_of(layout: &Layout) -> Layout {
-    let end = layout.dims.len() - 2;
-    Layout { dims: layout.dims[..end].into(), strides: layout.strides[..end].into(), offset: layout.offset }
-}
-
-fn last_two(values: &Dims) -> [usize; 2] {
-    *values.last_chunk().expect("a matrix has two axes")
 }
 
 /// How cuBLAS can read a stack where it lies, if it can.

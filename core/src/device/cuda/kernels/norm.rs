@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::device::cuda::Cuda;
 use crate::device::cuda::launch::{Launch, Teams};
+use crate::device::gpu::per_channel;
 use crate::device::kernels::reduce;
 use crate::device::{Array, ChannelNorm, Reduction, RowNorm, Statistics};
 
@@ -37,11 +38,6 @@ pub(super) fn row_norm_backward(
 fn channels(x: &Array) -> ([usize; 3], Teams) {
     let (batch, channels, plane) = x.dims().around(1);
     ([batch, channels, plane], Teams::new(channels, batch * plane))
-}
-
-fn per_channel<const N: usize>(x: &Array) -> Result<[Array; N]> {
-    let vectors: Vec<Array> = (0..N).map(|_| x.fresh(x.dtype(), [x.dims()[1]].into())).collect::<Result<_>>()?;
-    Ok(vectors.try_into().unwrap_or_else(|_| unreachable!("there are N")))
 }
 
 pub(super) fn measure_channels(

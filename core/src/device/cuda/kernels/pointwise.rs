@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::device::cuda::launch::{Kernel, Launch, THREADS, is_aligned, lanes};
 use crate::device::cuda::{Cuda, source};
+use crate::device::gpu::tables::Table;
 use crate::device::{Array, DType, Dims, Expression};
 use smallvec::SmallVec;
 
@@ -53,7 +54,7 @@ pub(in crate::device::cuda) fn map(
 
 fn interpret(
     cuda: &Cuda,
-    expression: &Expression,
+    expression: &'static Expression,
     dims: Dims,
     inputs: &[&Array],
     outputs: &[Option<&Array>],
@@ -65,8 +66,8 @@ fn interpret(
     const OPERAND: usize = 4 + crate::device::MAX_RANK;
     crate::error::ensure!(inputs.len() <= MAX_OPERANDS, "without NVRTC, a pointwise function has at most 14 arguments");
     let ((code, registers), like) = (source::instructions(expression), inputs[0]);
-    let code = code.as_flattened();
-    let program = cuda.tables.get(like.device(), code)?;
+    let len = code.len();
+    let program = cuda.tables.get(like.device(), Table::Program(std::ptr::from_ref(expression).addr()), || code)?;
     let blocks = dims.count().min(cuda.width()).div_ceil(THREADS);
     let far =
         like.fresh(like.dtype().computed_as(), [registers.saturating_sub(NEAR_REGISTERS), blocks * THREADS].into())?;
@@ -74,6 +75,6 @@ fn interpret(
     let launch = cuda.launch_for(like, "interpret", "interpret").broadcast(dims, Some(like.dtype() as u64), inputs);
     let launch = launch.sizes(std::iter::repeat_n(0, (MAX_OPERANDS - inputs.len()) * OPERAND));
     let launch = outputs.iter().copied().chain([None; MAX_OPERANDS]).take(MAX_OPERANDS).fold(launch, Launch::write);
-    launch.read(&program).size(code.len() / 5).write(&far).run(blocks, THREADS);
+    launch.read(&program).size(len).write(&far).run(blocks, THREADS);
     Ok(())
 }

@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::device::cuda::Cuda;
 use crate::device::cuda::launch::Launch;
+use crate::device::gpu::step::make_writable;
 use crate::device::{AdamStep, Array, RmsPropStep, SgdStep};
 
 /// Runs a kernel whose parameter is a `Tensors`, these numbers, and then what `rest` writes.
@@ -14,10 +15,7 @@ fn update<const N: usize>(
     rest: impl for<'a> FnOnce(Launch<'a>) -> Launch<'a>,
 ) -> Result<()> {
     let gradient = gradient.contiguous()?;
-    param.make_writable()?;
-    state.iter_mut().try_for_each(|array| array.make_writable())?;
-    // With no room for a copy to write to, all stays as it was, and the next read says so.
-    if !(param.is_writable() && state.iter().all(|array| array.is_writable())) {
+    if !make_writable(param, state)? {
         return Ok(());
     }
     let count = param.dims().count();

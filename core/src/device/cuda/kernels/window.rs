@@ -1,76 +1,51 @@
-//! Pooling and interpolation. The host lists which inputs make each output, so the kernels know no geometry.
+//! The two halves of a convolution, pooling and interpolation.
 
 use crate::Result;
 use crate::device::cuda::Cuda;
-use crate::device::{Array, DType, Dims, Resampling, Windows};
+use crate::device::gpu::conv::{Unfolds, fields};
+use crate::device::gpu::tables::Tables;
+use crate::device::gpu::window::{Planes, Pools, Visit};
+use crate::device::{Array, DType, Sweep};
 
-/// The table of a `Terms` of `window.cu`.
-fn table(axis: Resampling, transposed: bool) -> Vec<i64> {
-    let mut terms = Vec::new();
-    for output in 0..axis.sizes()[1] {
-        axis.terms(output, |cells, weight| {
-            terms.extend(
-                cells.iter().map(|input| if transposed { (input, output, weight) } else { (output, input, weight) }),
-            );
-        });
+impl Cuda {
+    fn sweep(&self, kernel: &'static str, [from, to]: [&Array; 2], planes: usize, axes: [Sweep; 2], per_plane: usize) {
+        let launch = self.launch_for(from, "window", kernel).read(from).write(to).size(planes);
+        launch.sizes(axes.into_iter().flat_map(fields)).over(planes * per_plane);
     }
-    terms.sort_by_key(|&(result, ..)| result);
-    let starts =
-        (0..=axis.sizes()[usize::from(!transposed)]).map(|result| terms.partition_point(|term| term.0 < result) as i64);
-    starts.chain(terms.iter().flat_map(|&(_, source, weight)| [source as i64, weight.to_bits() as i64])).collect()
 }
 
-/// Runs a kernel that takes a `Planes`, whose result has sizes `dims`.
-fn by_terms(
-    cuda: &Cuda,
-    kernel: &'static str,
-    (from, winners): (&Array, Option<&Array>),
-    (axes, transposed): ([Resampling; 2], bool),
-    dims: Dims,
-) -> Result<Array> {
-    let (from, to) = (from.contiguous()?, from.fresh(from.dtype(), dims)?);
-    if dims.count() == 0 {
-        return Ok(to);
+impl Unfolds for Cuda {
+    fn largest_array(&self) -> usize {
+        usize::MAX
     }
-    let on_device = |axis| cuda.tables.get(from.device(), bytemuck::cast_slice(&table(axis, transposed)));
-    let tables = [on_device(axes[0])?, on_device(axes[1])?];
-    let launch = cuda.launch_for(&from, "window", kernel).read(&from).write(&to);
-    let launch = if transposed { launch.read(winners) } else { launch.write(winners) }.size(dims[0] * dims[1]);
-    let launch = tables.iter().zip(axes).fold(launch, |launch, (table, axis)| {
-        let [input, output] = axis.sizes();
-        launch.read(table).sizes(if transposed { [output, input] } else { [input, output] })
-    });
-    launch.over(dims.count());
-    Ok(to)
+
+    fn unfold(&self, images: &Array, windows: &Array, planes: usize, axes: [Sweep; 2]) -> Result<()> {
+        self.sweep("unfold", [images, windows], planes, axes, axes[0].output * axes[1].output);
+        Ok(())
+    }
+
+    fn fold(&self, windows: &Array, images: &Array, planes: usize, axes: [Sweep; 2]) -> Result<()> {
+        self.sweep("fold", [windows, images], planes, axes, axes[0].input * axes[1].input);
+        Ok(())
+    }
 }
 
-fn covering(windows: [Windows; 2]) -> [Resampling; 2] {
-    windows.map(|windows| Resampling::Average { windows, count_padding: false })
-}
+impl Pools for Cuda {
+    fn tables(&self, _: DType) -> (&Tables, DType) {
+        (&self.tables, DType::F64)
+    }
 
-pub(super) fn resample(
-    cuda: &Cuda,
-    array: &Array,
-    axes: [Resampling; 2],
-    transposed: bool,
-    dims: Dims,
-) -> Result<Array> {
-    by_terms(cuda, "resample", (array, None), (axes, transposed), dims)
-}
-
-pub(super) fn max_pool(cuda: &Cuda, array: &Array, windows: [Windows; 2], dims: Dims) -> Result<(Array, Array)> {
-    let winners = array.fresh(DType::U32, dims)?;
-    Ok((by_terms(cuda, "max_pool", (array, Some(&winners)), (covering(windows), false), dims)?, winners))
-}
-
-pub(super) fn add_at_winners(
-    cuda: &Cuda,
-    array: &Array,
-    winners: &Array,
-    windows: [Windows; 2],
-    dims: Dims,
-) -> Result<Array> {
-    by_terms(cuda, "add_at_winners", (array, Some(winners)), (covering(windows), true), dims)
+    fn visit(&self, Planes { from, to, terms }: &Planes<'_>, visit: Visit<'_>) -> Result<()> {
+        let start = |kernel| self.launch_for(from, "window", kernel).read(*from).write(*to);
+        let launch = match visit {
+            Visit::Resample => start("resample").read(None),
+            Visit::MaxPool(winners) => start("max_pool").write(winners),
+            Visit::AddAtWinners(winners) => start("add_at_winners").read(winners),
+        };
+        let launch = launch.size(to.dims()[0] * to.dims()[1]);
+        terms.iter().fold(launch, |launch, (table, sizes)| launch.read(table).sizes(*sizes)).over(to.dims().count());
+        Ok(())
+    }
 }
 
 pub(super) fn take_winners(cuda: &Cuda, array: &Array, winners: &Array) -> Result<Array> {

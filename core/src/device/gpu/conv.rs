@@ -1,23 +1,36 @@
 //! Convolution as matrix products of unfolded windows, a few images at a time.
 
-use super::matmul::{matmul, multiply};
+use super::matmul::{Multiplies, matmul};
 use crate::Result;
-use crate::device::cuda::Cuda;
 use crate::device::kernels::reduce;
-use crate::device::{Array, Backend, Convolution, Dims, Reduction, Role, Sweep};
+use crate::device::{Array, Convolution, Dims, Reduction, Role, Sweep};
 
 /// The bytes of unfolded windows and of partial gradients that exist at once, unless one image needs more.
 const WORKSPACE: usize = 256 << 20;
 
-struct Plan<'a> {
-    cuda: &'a Cuda,
+/// Windows are `[planes, taps down, taps across, outputs down, outputs across]`. All arrays are contiguous.
+pub(in crate::device) trait Unfolds: Multiplies {
+    /// The bytes that one array can have.
+    fn largest_array(&self) -> usize;
+    fn unfold(&self, images: &Array, windows: &Array, planes: usize, axes: [Sweep; 2]) -> Result<()>;
+    /// The transpose of [`unfold`](Self::unfold).
+    fn fold(&self, windows: &Array, images: &Array, planes: usize, axes: [Sweep; 2]) -> Result<()>;
+}
+
+/// A sweep as kernels take it.
+pub(in crate::device) fn fields(axis: Sweep) -> [usize; 6] {
+    [axis.input, axis.output, axis.kernel, axis.stride, axis.padding, axis.dilation]
+}
+
+struct Plan<'a, Gpu> {
+    gpu: &'a Gpu,
     sizes: &'a Convolution,
     /// The elements of one window over the channels of its group, and the windows of one image.
     depth: usize,
     positions: usize,
 }
 
-impl Plan<'_> {
+impl<Gpu: Unfolds> Plan<'_, Gpu> {
     /// With a window of one pixel that visits each, an image is its own unfolding.
     fn is_pointwise(&self) -> bool {
         self.sizes
@@ -30,13 +43,8 @@ impl Plan<'_> {
         [images, self.sizes.groups, self.depth, self.positions].into()
     }
 
-    fn run(&self, kernel: &'static str, [from, to]: [&Array; 2], per_plane: usize) {
-        let planes = from.dims()[0] * self.sizes.groups * self.sizes.inputs;
-        let fields = |Sweep { input, output, kernel, stride, padding, dilation }| {
-            [input, output, kernel, stride, padding, dilation]
-        };
-        let launch = self.cuda.launch_for(from, "window", kernel).read(from).write(to).size(planes);
-        launch.sizes(self.sizes.axes.into_iter().flat_map(fields)).over(planes * per_plane);
+    fn planes(&self, images: &Array) -> usize {
+        images.dims()[0] * self.sizes.groups * self.sizes.inputs
     }
 
     fn unfold(&self, images: &Array) -> Result<Array> {
@@ -45,7 +53,7 @@ impl Plan<'_> {
             return images.reshaped(dims);
         }
         let windows = images.fresh(images.dtype(), dims)?;
-        self.run("unfold", [images, &windows], self.positions);
+        self.gpu.unfold(images, &windows, self.planes(images), self.sizes.axes)?;
         Ok(windows)
     }
 
@@ -53,26 +61,24 @@ impl Plan<'_> {
     fn fold(&self, images: &Array, weight: &Array, output: &Array) -> Result<()> {
         let dims = self.windows(images.dims()[0]);
         if self.is_pointwise() {
-            return multiply(self.cuda, &images.reshaped(dims)?, weight, output, None);
+            return self.gpu.multiply(&images.reshaped(dims)?, weight, output, None);
         }
-        let windows = matmul(self.cuda, weight, output, None, dims[..2].into())?;
-        self.run("fold", [&windows, images], self.sizes.axes[0].input * self.sizes.axes[1].input);
-        Ok(())
+        let windows = matmul(self.gpu, weight, output, None, dims[..2].into())?;
+        self.gpu.fold(&windows, images, self.planes(images), self.sizes.axes)
     }
 }
 
-pub(super) fn convolve(
-    cuda: &Cuda,
+pub(in crate::device) fn convolve(
+    gpu: &impl Unfolds,
     sizes: &Convolution,
     role: Role,
     operands: [&Array; 2],
     bias: Option<&Array>,
 ) -> Result<Array> {
     let (Convolution { batch, groups, inputs, outputs, axes: [down, across] }, dtype) = (*sizes, operands[0].dtype());
-    let plan =
-        Plan { cuda, sizes, depth: inputs * down.kernel * across.kernel, positions: down.output * across.output };
+    let plan = Plan { gpu, sizes, depth: inputs * down.kernel * across.kernel, positions: down.output * across.output };
     let per_image = (groups * plan.depth).saturating_mul(plan.positions + outputs).saturating_mul(dtype.size());
-    let at_once = (WORKSPACE / per_image).max(1);
+    let at_once = (WORKSPACE.min(gpu.largest_array()) / per_image).max(1);
     let parts = (0..batch)
         .step_by(at_once)
         .map(|first| move |array: &Array| array.view(array.layout().sliced(0, first, at_once.min(batch - first), 1)));
@@ -86,7 +92,7 @@ pub(super) fn convolve(
             let (output, bias) =
                 (as_output(&result)?, bias.map(|bias| bias.reshaped([groups, outputs, 1].into())).transpose()?);
             for part in parts {
-                multiply(cuda, &part(&output), &weight, &plan.unfold(&part(&first))?, bias.as_ref())?;
+                gpu.multiply(&part(&output), &weight, &plan.unfold(&part(&first))?, bias.as_ref())?;
             }
             Ok(result)
         }
@@ -96,15 +102,15 @@ pub(super) fn convolve(
             for part in parts {
                 plan.fold(&part(&result), &weight, &part(&output))?;
             }
-            bias.map_or(Ok(result.clone()), |bias| cuda.add(&result, &bias.reshaped([dims[1], 1, 1].into())?))
+            bias.map_or(Ok(result.clone()), |bias| gpu.add(&result, &bias.reshaped([dims[1], 1, 1].into())?))
         }
         Role::Weight => {
             let (output, mut total) = (as_output(&second)?, None);
             for part in parts {
                 let windows = plan.unfold(&part(&first))?.transposed();
-                let each = matmul(cuda, &part(&output), &windows, None, windows.dims()[..2].into())?;
+                let each = matmul(gpu, &part(&output), &windows, None, windows.dims()[..2].into())?;
                 let sum = reduce(&each, &[0], Reduction::Sum)?;
-                total = Some(total.map_or(Ok(sum.clone()), |total| cuda.add(&total, &sum))?);
+                total = Some(total.map_or(Ok(sum.clone()), |total| gpu.add(&total, &sum))?);
             }
             total.expect("the batch is not empty").into_reshaped(dims)
         }
