@@ -28,7 +28,7 @@ impl Params {
         Ok(Conv2d::new(self.var(w, (to, from, 3, 3))?, Some(self.var(b, to)?), config))
     }
 
-    fn norm(&mut self, width: usize) -> Result<impl Fn(&Tensor) -> Result<Tensor>> {
+    fn norm(&mut self, width: usize) -> Result<impl Fn(&Tensor) -> Result<Tensor> + use<>> {
         let (gain, bias) = self.init.norm(width);
         let (gain, bias) = (self.var(gain, width)?, self.var(bias, width)?);
         // candle_nn::LayerNorm runs a kernel that records no gradient.
