@@ -10,6 +10,8 @@ from .tables import ratio_text
 from .worker import Failure
 
 MARGIN, LABELS, PLOT, VALUES, TOP, LINE = 16, 176, 230, 136, 92, 21
+# A longer bar is cut, so that one large win does not shrink the losses.
+LARGEST = 8
 TITLE = "The fastest peer's time over shapegrad's"
 VERDICTS = {"met": "target met", "missed": "faster, but under the target", "lost": "slower, and under the target"}
 
@@ -74,10 +76,12 @@ def bar(canvas: Canvas, axis: Axis, y: float, row: Row) -> None:
         canvas.text("lost", right + 12, y, "failed" if row.cells[OURS].error else "no peer")
         return
     verdict = "met" if ratio >= row.target else "missed" if ratio >= 1 else "lost"
-    start, end = sorted([axis.x(1), axis.x(ratio)])
+    start, end = sorted([axis.x(1), axis.x(min(ratio, LARGEST))])
     canvas.box(verdict, start, y - 5.5, max(end - start, 1), 11)
+    if ratio > LARGEST:
+        canvas.box("paper", end - 9, y - 5.5, 3, 11)
     canvas.target(axis.x(row.target), y)
-    canvas.text("lost" if verdict == "lost" else "", right + 38, y, ratio_text(ratio), "end")
+    canvas.text("lost" if ratio < 1 else "", right + 38, y, ratio_text(ratio), "end")
     canvas.text("faint", right + 44, y, str(row.fastest_peer).removesuffix("-1"))
 
 
@@ -85,7 +89,7 @@ def draw(rows: list[Row]) -> str:
     shown = [value for row in rows if row.ratio for value in (row.ratio, row.target)]
     if not shown:
         raise Failure("there is no ratio to draw")
-    powers = range(math.floor(math.log2(min(0.5, *shown))), math.ceil(math.log2(max(2, *shown) * 1.01)) + 1)
+    powers = range(math.floor(math.log2(min(0.5, *shown))), math.ceil(math.log2(min(max(2, *shown), LARGEST))) + 1)
     middles = {label: TOP + LINE * (line + 0.5) for line, label in enumerate(dict.fromkeys(r.label for r in rows))}
     counts = sorted({row.threads for row in rows})
     width, bottom = 2 * MARGIN + LABELS + len(counts) * (PLOT + VALUES), TOP + LINE * len(middles)

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from . import answers, prepare
-from .catalog import PEERS, SIZES, USUAL, WORKLOADS, label, takes_part
+from .catalog import PEERS, SIZES, WORKLOADS, label, takes_part
 from .results import Cell, Row
 from .worker import Answer, Failure, Worker
 
@@ -31,9 +31,6 @@ class Contest:
 
     def measure(self, workload: str) -> Row:
         cells = {name: Cell() for name in self.plan.commands if takes_part(name, workload)}
-        for name, cell in cells.items():
-            if self.size != USUAL and name in PEERS and not PEERS[name].is_python:
-                cell.skip = "written for the usual size alone"
         names = list(cells)
         for turn in range(self.plan.rounds if names else 0):
             first = turn * max(1, len(names) // self.plan.rounds) % len(names)

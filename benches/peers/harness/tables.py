@@ -30,7 +30,8 @@ def figure(value: float | None, unit: str = "") -> str:
 
 def ratio_text(ratio: float) -> str:
     """Rounded down, so that a miss never reads as its target."""
-    return f"{math.floor(ratio * 100 + 1e-9) / 100:.2f}"
+    places = 2 if ratio < 10 else 0
+    return f"{math.floor(ratio * 10**places + 1e-9) / 10**places:.{places}f}"
 
 
 def time_of(row: Row, name: str | None) -> str:

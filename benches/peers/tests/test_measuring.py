@@ -47,9 +47,8 @@ class Workers(unittest.TestCase):
                 self.assertIsNone(row.ns(OURS))
 
     def test_another_size_reaches_the_worker_and_has_its_own_answer(self) -> None:
-        row = measure({OURS: fake("right"), "burn": fake("dies")}, "odd")
-        self.assertEqual(row.ns(OURS), 200)
-        self.assertEqual(row.cells["burn"].skip, "written for the usual size alone")
+        self.assertEqual(measure({OURS: fake("right")}, "odd").ns(OURS), 200)
+        self.assertIsNone(measure({OURS: [*fake("right"), "--odd"]}).ns(OURS))
 
     def test_a_wrong_answer_fails_the_run_and_is_saved(self) -> None:
         for behaviour, status in [("right", 0), ("wrong-later", 1)]:

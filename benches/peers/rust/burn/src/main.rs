@@ -203,6 +203,7 @@ fn scalar_ode(dev: &Device) -> Step {
 
 fn main() {
     support::serve(|name| {
+        support::require_usual_size()?;
         let dev = Device::flex().autodiff();
         match name {
             "tiny_mlp" => Ok(tiny_mlp(&dev)),

@@ -144,6 +144,7 @@ fn scalar_ode() -> Result<Step> {
 
 fn main() {
     support::serve(|name| {
+        support::require_usual_size()?;
         let step = match name {
             "tiny_mlp" => tiny_mlp(),
             "mlp" => mlp(),

@@ -55,11 +55,11 @@ fn train<M: TensorCollection<f32, Cpu> + 'static>(
     })
 }
 
-fn tiny_mlp(dev: &Cpu) -> Step {
+fn tiny_mlp<const B: usize, const I: usize, const J: usize, const K: usize>(dev: &Cpu) -> Step {
     let p = &mut Init::default();
-    let model = (linear::<8, 32>(dev, p), linear::<32, 32>(dev, p), linear::<32, 1>(dev, p));
-    let x = tensor::<Rank2<16, 8>>(dev, support::input(16 * 8));
-    let y = tensor::<Rank2<16, 1>>(dev, support::target(16));
+    let model = (linear::<I, J>(dev, p), linear::<J, K>(dev, p), linear::<K, 1>(dev, p));
+    let x = tensor::<Rank2<B, I>>(dev, support::input(B * I));
+    let y = tensor::<Rank2<B, 1>>(dev, support::target(B));
     train(
         model,
         move |(a, b, c), g| mse_loss(c.forward(b.forward(a.forward(x.trace(g)).tanh()).tanh()), y.clone()),
@@ -158,8 +158,15 @@ fn main() {
         let dev = Cpu::default();
         // The allocation cache is off unless asked for.
         dev.enable_cache();
+        // dfdx is the peer to beat on tiny_mlp, so that comes in every size.
+        match (name, support::size_options().as_str()) {
+            ("tiny_mlp", "--odd") => return Ok(tiny_mlp::<15, 7, 31, 33>(&dev)),
+            ("tiny_mlp", "--batch-one") => return Ok(tiny_mlp::<1, 8, 32, 32>(&dev)),
+            ("tiny_mlp", "--batch-scale 10") => return Ok(tiny_mlp::<160, 8, 32, 32>(&dev)),
+            _ => support::require_usual_size()?,
+        }
         match name {
-            "tiny_mlp" => Ok(tiny_mlp(&dev)),
+            "tiny_mlp" => Ok(tiny_mlp::<16, 8, 32, 32>(&dev)),
             "mlp" => Ok(mlp(&dev)),
             "cnn" => Err("conv2d and pool2d need nightly Rust".into()),
             "transformer" => Ok(transformer(&dev)),

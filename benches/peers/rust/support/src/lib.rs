@@ -141,6 +141,16 @@ pub fn serve(make: fn(&str) -> Result<Step, String>) {
     }
 }
 
+/// The options that ask for another size, as one text.
+pub fn size_options() -> String {
+    std::env::args().skip(1).collect::<Vec<_>>().join(" ")
+}
+
+/// Declines any size but the usual one.
+pub fn require_usual_size() -> Result<(), String> {
+    if size_options().is_empty() { Ok(()) } else { Err("written for the usual size alone".into()) }
+}
+
 /// The thread count the harness asks for.
 pub fn threads() -> usize {
     std::env::var("PEERS_THREADS").ok().and_then(|n| n.parse().ok()).unwrap_or(1)
