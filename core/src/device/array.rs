@@ -1,32 +1,17 @@
 //! Elements in storage, seen through a layout. It knows nothing of gradients.
 
 use super::cpu::Buffer;
+use super::header::{Header, Shared, Values};
 use super::storage::Storage;
 use super::{DType, Device, Dims, Element, Layout, Memory, Patch, Stored, kernels, with_element};
 use crate::{Error, Result};
 use bytemuck::Pod;
-use std::sync::Arc;
 
 /// A strided view of shared storage. Storage changes only while one array alone holds it.
 ///
 /// It is one pointer, since a layout is large and a small op would spend most of its time moving it.
 #[derive(Clone)]
-pub struct Array(Arc<Header>);
-
-struct Header {
-    layout: Layout,
-    dtype: DType,
-    device: Device,
-    /// The number of elements, if they lie in memory in row-major order.
-    run: Option<usize>,
-    values: Values,
-}
-
-enum Values {
-    Own(Storage),
-    /// Those of an array that has its own.
-    Viewed(Array),
-}
+pub struct Array(Shared);
 
 #[inline]
 fn bytes_of(dtype: DType, dims: Dims) -> Result<usize> {
@@ -37,7 +22,12 @@ fn bytes_of(dtype: DType, dims: Dims) -> Result<usize> {
 impl Array {
     /// A row-major array of arbitrary values on the CPU, for a kernel to overwrite.
     pub(crate) fn stale(dtype: DType, dims: Dims) -> Result<Array> {
-        Array::allocate(dtype, dims, Storage::Ready)
+        let bytes = bytes_of(dtype, dims)?;
+        let Some(mut shared) = Shared::recycled(bytes) else { return Array::allocate(dtype, dims, Storage::Ready) };
+        let header = shared.get_mut().expect("nothing else holds an idle array");
+        header.layout.set_row_major(&dims);
+        (header.dtype, header.run) = (dtype, Some(bytes >> dtype.size().trailing_zeros()));
+        Ok(Array(shared))
     }
 
     /// The same on any device. A GPU that has no room says so at the next read.
@@ -46,7 +36,7 @@ impl Array {
         let Some(backend) = device.0 else { return Array::stale(dtype, dims) };
         let run = bytes_of(dtype, dims).map(|_| Some(dims.count()))?;
         let values = Values::Own(Storage::Remote(Box::new(backend.allocate(dtype, dims))));
-        Ok(Array(Arc::new(Header { layout: Layout::row_major(dims), dtype, device, run, values })))
+        Ok(Array(Shared::new(Header { layout: Layout::row_major(dims), dtype, device, run, values })))
     }
 
     /// The same on this array's device.
@@ -70,7 +60,7 @@ impl Array {
         bits[..size_of::<E::Bits>()].copy_from_slice(bytemuck::bytes_of(&element.to_bits()));
         let (layout, values) =
             (Layout::row_major(Dims::default()), Values::Own(Storage::Constant(u64::from_le_bytes(bits))));
-        Array(Arc::new(Header { layout, dtype: E::DTYPE, device, run: None, values }))
+        Array(Shared::new(Header { layout, dtype: E::DTYPE, device, run: None, values }))
     }
 
     /// [`scalar`](Self::scalar), converted as `as` does.
@@ -93,12 +83,12 @@ impl Array {
         self.shared().patch().filter(|patch| self.0.run == Some(patch.dims.count()))
     }
 
-    #[inline]
+    #[inline(never)]
     fn allocate(dtype: DType, dims: Dims, storage: impl FnOnce(Buffer) -> Storage) -> Result<Array> {
         let buffer = Buffer::new(bytes_of(dtype, dims)?);
         let buffer = buffer.ok_or_else(|| Error::Allocation { sizes: dims.to_vec(), cause: "out of memory" })?;
         let (layout, values) = (Layout::row_major(dims), Values::Own(storage(buffer)));
-        Ok(Array(Arc::new(Header { layout, dtype, device: Device::CPU, run: Some(dims.count()), values })))
+        Ok(Array(Shared::new(Header { layout, dtype, device: Device::CPU, run: Some(dims.count()), values })))
     }
 
     pub(super) fn memory(&self) -> Option<&Memory> {
@@ -174,7 +164,7 @@ impl Array {
     /// The same storage through another layout. Kernels check bounds, so a wrong layout panics at worst.
     pub(crate) fn view(&self, layout: Layout) -> Array {
         let values = Values::Viewed(self.owner().clone());
-        Array(Arc::new(Header {
+        Array(Shared::new(Header {
             run: self.run_through(&layout),
             layout,
             dtype: self.dtype(),
@@ -186,7 +176,7 @@ impl Array {
     /// As [`view`](Self::view), with no allocation if nothing else holds this array.
     fn into_view(mut self, layout: Layout) -> Array {
         let run = self.run_through(&layout);
-        let Some(header) = Arc::get_mut(&mut self.0) else { return self.view(layout) };
+        let Some(header) = self.0.get_mut() else { return self.view(layout) };
         (header.run, header.layout) = (run, layout);
         self
     }
@@ -196,13 +186,18 @@ impl Array {
         self.clone().into_reshaped(dims)
     }
 
-    pub(crate) fn into_reshaped(self, dims: Dims) -> Result<Array> {
+    pub(crate) fn into_reshaped(mut self, dims: Dims) -> Result<Array> {
         if dims == *self.dims() {
             return Ok(self);
         }
         if self.is_contiguous() {
             let offset = self.layout().offset;
-            return Ok(self.into_view(Layout { offset, ..Layout::row_major(dims) }));
+            if let Some(header) = self.0.get_mut() {
+                header.layout.set_row_major(&dims);
+                header.layout.offset = offset;
+                return Ok(self);
+            }
+            return Ok(self.view(Layout { offset, ..Layout::row_major(dims) }));
         }
         match self.layout().reshaped(dims) {
             Some(layout) => Ok(self.into_view(layout)),
@@ -257,7 +252,7 @@ impl Array {
     /// Whether [`values_mut`](Self::values_mut) may be called.
     #[inline]
     pub(crate) fn is_writable(&self) -> bool {
-        Arc::strong_count(&self.0) == 1 && Arc::strong_count(&self.owner().0) == 1 && self.is_contiguous()
+        self.0.is_unique() && self.owner().0.is_unique() && self.is_contiguous()
     }
 
     /// Moves to storage of its own unless it has that already, so a value that another tensor saved never changes.
@@ -280,12 +275,24 @@ impl Array {
         let (offset, count) = (self.layout().offset, self.0.run.expect("a writable array is contiguous"));
         let mut array = self;
         let storage = loop {
-            match &mut Arc::get_mut(&mut array.0).expect("the array was made writable").values {
+            match &mut array.0.get_mut().expect("the array was made writable").values {
                 Values::Own(storage) => break storage,
                 Values::Viewed(owner) => array = owner,
             }
         };
         if count == 0 { &mut [] } else { &mut storage.buffer_mut().values_mut()[offset..][..count] }
+    }
+
+    /// Whether this is a float array of the CPU that repeats one 1 by its strides.
+    pub(crate) fn is_ones(&self) -> bool {
+        let Layout { dims, strides, offset } = self.layout();
+        let repeats = dims.iter().zip(strides.iter()).all(|(&size, &stride)| size == 1 || (size > 1 && stride == 0));
+        let is_one = || match self.dtype() {
+            DType::F32 => self.storage::<f32>()[*offset] == 1.0,
+            DType::F64 => self.storage::<f64>()[*offset] == 1.0,
+            _ => false,
+        };
+        repeats && self.device().is_cpu() && is_one()
     }
 
     /// The element at an index that the caller has checked.

@@ -143,6 +143,16 @@ pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Res
     partial.into_reshaped(kept)
 }
 
+/// [`reduce`], with the result given the sizes `dims`.
+#[inline]
+pub(crate) fn reduce_to(array: &Array, axes: &[usize], reduction: Reduction, dims: Dims) -> Result<Array> {
+    match axes {
+        &[axis] if array.is_contiguous() => reduce_middle(array.clone(), array.dims().around(axis).into(), reduction),
+        _ => reduce(array, axes, reduction),
+    }?
+    .into_reshaped(dims)
+}
+
 /// [`backend::convolve`], for any sizes.
 pub(crate) fn convolve(sizes: &Convolution, role: Role, operands: [&Array; 2], bias: Option<&Array>) -> Result<Array> {
     let dims = Dims::from(sizes.sizes(role));

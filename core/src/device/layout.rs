@@ -52,9 +52,14 @@ impl Dims {
 
     /// The number of elements, if the sizes other than zero have a product that an `isize` holds.
     /// Every tensor passes this test, so no product of some of its sizes can overflow.
+    #[inline]
     pub(crate) fn checked_count(&self) -> Option<usize> {
-        let bound = self.iter().try_fold(1_usize, |product, &size| product.checked_mul(size.max(1)))?;
-        isize::try_from(bound).is_ok().then(|| if self.iter().all(|&size| size > 0) { bound } else { 0 })
+        let (mut bound, mut count) = (1_usize, 1);
+        for &size in self.iter() {
+            bound = bound.checked_mul(size.max(1))?;
+            count *= size;
+        }
+        isize::try_from(bound).is_ok().then_some(count)
     }
 
     /// The elements before an axis, along it and after it.
@@ -147,13 +152,20 @@ pub(crate) struct Layout {
 impl Layout {
     #[inline]
     pub fn row_major(dims: Dims) -> Layout {
-        // A fixed number of rounds unrolls, and keeps the strides in registers until they are stored in their place.
-        let (mut strides, mut step) = (dims, 1);
-        for axis in (0..MAX_RANK).rev() {
-            strides.values[axis] = step;
-            step *= if axis < dims.rank { dims.values[axis].max(1) } else { 1 };
+        let mut layout = Layout { dims, strides: dims, offset: 0 };
+        layout.set_row_major(&dims);
+        layout
+    }
+
+    /// The same in place, which touches only the axes that there are.
+    #[inline]
+    pub fn set_row_major(&mut self, dims: &Dims) {
+        (self.dims.rank, self.strides.rank, self.offset) = (dims.rank, dims.rank, 0);
+        let mut step = 1;
+        for (axis, &size) in dims.iter().enumerate().rev() {
+            (self.dims.values[axis], self.strides.values[axis]) = (size, step);
+            step *= size.max(1);
         }
-        Layout { dims, strides, offset: 0 }
     }
 
     pub fn is_contiguous(&self) -> bool {

@@ -13,6 +13,7 @@ mod families;
 #[cfg(any(feature = "cuda", feature = "wgpu"))]
 mod gpu;
 mod handle;
+mod header;
 pub(crate) mod kernels;
 mod layout;
 mod memory;

@@ -2,7 +2,7 @@
 
 use super::tensor::Link;
 use super::{AnyTensor, Form, Inputs, Node, Op, Parts, Recording, Rule, Wanted, level, nan, scoped, trace};
-use crate::device::{Array, RUNNING, kernels};
+use crate::device::{Array, DType, RUNNING, kernels};
 use crate::few::CollectFew;
 use crate::{Error, Result};
 use smallvec::SmallVec;
@@ -66,8 +66,33 @@ pub struct Call {
 impl Call {
     #[track_caller]
     pub(crate) fn new<'a>(name: &'static str, op: impl Op, inputs: impl IntoIterator<Item = &'a AnyTensor>) -> Call {
-        let inputs = inputs.into_iter().cloned().collect_few();
-        Call { body: Body::Primitive(Arc::new(op)), inputs, origin: Origin::here(name) }
+        Call::of(name, Body::Primitive(Arc::new(op)), &inputs.into_iter().collect_few::<[_; 4]>())
+    }
+
+    /// The part of making a call that is the same for every op, and so is compiled once.
+    #[inline(never)]
+    #[track_caller]
+    fn of(name: &'static str, body: Body, inputs: &[&AnyTensor]) -> Call {
+        let mut call = Call { body, inputs: Inputs::new(), origin: Origin::here(name) };
+        inputs.iter().for_each(|&input| call.inputs.push(input.clone()));
+        call
+    }
+
+    /// [`new`](Self::new) and [`run`](Self::run) for an op with a float result. Where nothing is to be recorded, checked
+    /// or converted, as in most backward passes, it is the kernel alone.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn now<const N: usize>(name: &'static str, op: impl Op, inputs: [&AnyTensor; N]) -> AnyTensor {
+        let arrays = inputs.map(AnyTensor::array);
+        let is_ordinary = |array: &&Array| array.device().is_cpu() && matches!(array.dtype(), DType::F32 | DType::F64);
+        let is_observed = inputs.iter().any(|input| input.is_live()) || trace::is_on() || nan::is_watching();
+        if is_observed || !arrays.iter().all(is_ordinary) {
+            return Call::new(name, op, inputs).run();
+        }
+        match op.run(&arrays) {
+            Ok(output) => AnyTensor::computed(output, level::leaves_tape(inputs.into_iter())),
+            Err(error) => Origin::here(name).fail(error),
+        }
     }
 
     /// An op that is defined by other ops, and takes its derivatives from them.
@@ -77,8 +102,7 @@ impl Call {
         inputs: impl IntoIterator<Item = &'a AnyTensor>,
         definition: impl FnOnce(&[AnyTensor]) -> AnyTensor + 'static,
     ) -> Call {
-        let inputs = inputs.into_iter().cloned().collect_few();
-        Call { body: Body::Composed(Box::new(definition)), inputs, origin: Origin::here(name) }
+        Call::of(name, Body::Composed(Box::new(definition)), &inputs.into_iter().collect_few::<[_; 4]>())
     }
 
     /// The same call under the name that the user knows it by.
@@ -105,6 +129,7 @@ impl Call {
         Call { body: Body::Composed(Box::new(definition)), inputs, origin }
     }
 
+    #[inline]
     pub(crate) fn inputs(&self) -> &[AnyTensor] {
         &self.inputs
     }
@@ -120,6 +145,7 @@ impl Call {
     }
 
     /// Runs, and returns the derivative to the caller as well.
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn linearize(self) -> (AnyTensor, Linearized) {
         let Call { body, inputs, origin } = self;
@@ -127,7 +153,7 @@ impl Call {
             Body::Primitive(op) => {
                 op.expect_derivative();
                 let output = evaluate(&op, origin, &inputs);
-                let rule = Rule::new(op, origin, inputs.iter(), &output, Wanted::ALL);
+                let rule = Rule::new(op, origin, &inputs, &output, Wanted::ALL);
                 (output, Linearized::Rule(rule))
             }
             Body::Composed(definition) => {
@@ -147,6 +173,7 @@ pub(crate) enum Linearized {
 }
 
 impl Linearized {
+    #[inline]
     pub fn pull(&self, cotangent: AnyTensor, wanted: Wanted) -> Parts {
         match self {
             Linearized::Rule(rule) => rule.pull(cotangent, wanted),
@@ -180,7 +207,7 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
         trace::note(origin, op.form(), inputs, &output);
     }
     nan::watch_forward(origin, &arrays, &output);
-    let is_off_tape = level::leaves_tape(inputs) && output.dtype().is_float();
+    let is_off_tape = level::leaves_tape(inputs.iter()) && output.dtype().is_float();
     let output = AnyTensor::computed(output, is_off_tape);
     if !is_live {
         return output;
@@ -225,7 +252,7 @@ pub(crate) fn attach(op: &Arc<dyn Op>, origin: Origin, inputs: &[&AnyTensor], ou
     let (below, links): (SmallVec<[_; 4]>, SmallVec<[_; 4]>) = inputs.iter().map(|input| input.split(level)).unzip();
     let output = attach(op, origin, &below, output);
     let wanted = Wanted::from_flags(links.iter().map(Option::is_some));
-    let rule = Rule::new(op.clone(), origin, below.into_iter(), &output, wanted);
+    let rule = Rule::new(op.clone(), origin, &below, &output, wanted);
     let (mut parents, mut tangents) = (SmallVec::new(), Parts::new());
     for link in links {
         parents.push(if let Some(Link::Reverse(node)) = link { Some(node.clone()) } else { None });

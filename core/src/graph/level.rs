@@ -60,10 +60,10 @@ pub fn no_grad<R>(body: impl FnOnce() -> R) -> R {
 
 /// Whether an op's result will depend on the tape's leaves through something that the tape did not record.
 #[inline]
-pub(super) fn leaves_tape(inputs: &[AnyTensor]) -> bool {
+pub(super) fn leaves_tape<'a>(mut inputs: impl Iterator<Item = &'a AnyTensor>) -> bool {
     match LOWEST_LIVE.get() {
-        Level::TAPE => inputs.iter().any(AnyTensor::is_off_tape),
-        Level::ABOVE_TAPE => inputs.iter().any(|input| input.is_off_tape() || input.node(Level::TAPE).is_some()),
+        Level::TAPE => inputs.any(AnyTensor::is_off_tape),
+        Level::ABOVE_TAPE => inputs.any(|input| input.is_off_tape() || input.node(Level::TAPE).is_some()),
         _ => false,
     }
 }

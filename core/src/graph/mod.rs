@@ -24,7 +24,7 @@ pub(crate) use level::{Level, scoped, without_tape};
 pub use nan::detect_nan;
 pub(crate) use node::Node;
 pub use op::Wanted;
-pub(crate) use op::{Inputs, Keeps, Op, Parts, Rule, Saved};
+pub(crate) use op::{Inputs, Keeps, Op, Parts, Rule, Saved, parts};
 pub(crate) use recording::Recording;
 pub use tensor::AnyTensor;
 pub(crate) use walk::{Graph, accumulate};

@@ -16,6 +16,11 @@ pub fn detect_nan<R>(body: impl FnOnce() -> R) -> R {
     scoped(&WATCHING, true, body)
 }
 
+#[inline]
+pub(super) fn is_watching() -> bool {
+    WATCHING.get()
+}
+
 fn has_nan(array: &Array) -> bool {
     let values = || array.on(Device::CPU).unwrap_or_else(|error| panic!("detect_nan: {error}"));
     array.dtype().is_float()

@@ -50,10 +50,12 @@ impl Node {
         Node::new(Kind::Op { origin: rule.origin, rule: Mutex::new(Some(rule)) }, parents)
     }
 
+    #[inline]
     pub fn id(&self) -> u64 {
         self.order
     }
 
+    #[inline]
     pub fn is_parameter(&self) -> bool {
         matches!(self.kind, Kind::Leaf { is_parameter: true, .. })
     }

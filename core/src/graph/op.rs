@@ -5,12 +5,23 @@ use crate::Result;
 use crate::device::{Array, Device};
 use crate::few::CollectFew;
 use smallvec::SmallVec;
+use std::borrow::Borrow;
 use std::sync::Arc;
 
 /// The inputs of one call.
 pub(crate) type Inputs = SmallVec<[AnyTensor; 3]>;
 /// A gradient or a tangent for each input. `None` is a zero that was never made.
 pub(crate) type Parts = SmallVec<[Option<AnyTensor>; 3]>;
+
+/// `part` of each input. A few are written straight to their place, as moving a list that was just filled stalls a CPU.
+#[inline(always)]
+pub(crate) fn parts(count: usize, mut part: impl FnMut(usize) -> Option<AnyTensor>) -> Parts {
+    match count {
+        1 => Parts::from_buf_and_len([part(0), None, None], 1),
+        2 | 3 => Parts::from_buf_and_len([part(0), part(1), if count == 3 { part(2) } else { None }], count),
+        _ => (0..count).map(part).collect_few(),
+    }
+}
 
 /// The set of inputs whose gradients someone asked for. Inputs past the 63rd share the last bit.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,7 +40,13 @@ impl Wanted {
 
     #[inline(always)]
     pub(crate) fn from_flags(flags: impl IntoIterator<Item = bool>) -> Wanted {
-        Wanted(flags.into_iter().enumerate().fold(0, |bits, (input, flag)| bits | u64::from(flag) << input.min(63)))
+        flags.into_iter().enumerate().fold(Wanted::NONE, |wanted, (input, flag)| wanted.with(input, flag))
+    }
+
+    /// These inputs, and one more if `flag` is set.
+    #[inline(always)]
+    pub(crate) fn with(self, input: usize, flag: bool) -> Wanted {
+        Wanted(self.0 | u64::from(flag) << input.min(63))
     }
 
     /// Which inputs of a step are wanted, given the arguments of the function that each depends on.
@@ -39,8 +56,13 @@ impl Wanted {
     }
 
     /// The gradient of each of `count` inputs, made only if it is wanted.
+    #[inline]
     pub(crate) fn each(self, count: usize, mut gradient: impl FnMut(usize) -> AnyTensor) -> Parts {
-        (0..count).map(|input| self.has(input).then(|| gradient(input))).collect_few()
+        self.each_erased(count, &mut gradient)
+    }
+
+    fn each_erased(self, count: usize, gradient: &mut dyn FnMut(usize) -> AnyTensor) -> Parts {
+        parts(count, |input| self.has(input).then(|| gradient(input)))
     }
 }
 
@@ -133,15 +155,16 @@ pub(crate) struct Rule {
 }
 
 impl Rule {
-    pub fn new<'a>(
+    #[inline(always)]
+    pub fn new(
         op: Arc<dyn Op>,
         origin: Origin,
-        inputs: impl Iterator<Item = &'a AnyTensor>,
+        inputs: &[impl Borrow<AnyTensor>],
         output: &AnyTensor,
         wanted: Wanted,
     ) -> Rule {
         let keeps = op.keeps(wanted);
-        let inputs = inputs.enumerate().map(|(i, input)| keeps.inputs.has(i).then(|| input.clone())).collect_few();
+        let inputs = parts(inputs.len(), |i| keeps.inputs.has(i).then(|| inputs[i].borrow().clone()));
         Rule {
             op,
             origin,

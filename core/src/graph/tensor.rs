@@ -8,12 +8,50 @@ use std::sync::Arc;
 ///
 /// Optimisers and files work on these. `Tensor::try_from` checks one and gives it a type.
 #[derive(Clone)]
-pub struct AnyTensor(Arc<Repr>);
+pub struct AnyTensor(Repr);
 
+/// Each variant is one pointer, so a tensor travels in two registers. The first four are an array with its [`Marks`].
 #[derive(Clone)]
 enum Repr {
-    Plain(Array, Marks),
-    Tracked { level: Level, below: AnyTensor, link: Link },
+    Unmarked(Array),
+    Unreached(Array),
+    OffTape(Array),
+    UnreachedOffTape(Array),
+    Tracked(Arc<Tracked>),
+}
+
+/// The pattern of a [`Repr`] that is not tracked.
+macro_rules! plain {
+    ($array:pat) => {
+        Repr::Unmarked($array) | Repr::Unreached($array) | Repr::OffTape($array) | Repr::UnreachedOffTape($array)
+    };
+}
+
+impl Repr {
+    #[inline]
+    fn plain(array: Array, marks: Marks) -> Repr {
+        match (marks.unreached, marks.off_tape) {
+            (false, false) => Repr::Unmarked(array),
+            (true, false) => Repr::Unreached(array),
+            (false, true) => Repr::OffTape(array),
+            (true, true) => Repr::UnreachedOffTape(array),
+        }
+    }
+
+    #[inline]
+    fn marks(&self) -> Marks {
+        Marks {
+            unreached: matches!(self, Repr::Unreached(_) | Repr::UnreachedOffTape(_)),
+            off_tape: matches!(self, Repr::OffTape(_) | Repr::UnreachedOffTape(_)),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Tracked {
+    level: Level,
+    below: AnyTensor,
+    link: Link,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -32,14 +70,16 @@ pub(super) enum Link {
 }
 
 impl From<Repr> for AnyTensor {
+    #[inline]
     fn from(repr: Repr) -> AnyTensor {
-        AnyTensor(Arc::new(repr))
+        AnyTensor(repr)
     }
 }
 
 impl From<Array> for AnyTensor {
+    #[inline]
     fn from(array: Array) -> AnyTensor {
-        Repr::Plain(array, Marks::default()).into()
+        Repr::plain(array, Marks::default()).into()
     }
 }
 
@@ -52,6 +92,7 @@ impl AnyTensor {
     }
 
     /// The element type.
+    #[inline]
     pub fn dtype(&self) -> DType {
         self.array().dtype()
     }
@@ -71,13 +112,10 @@ impl AnyTensor {
     }
 
     /// The same values as a constant, to every kind of derivative.
+    #[inline]
     pub fn detach(&self) -> AnyTensor {
-        let (plain, array, marks) = self.plain();
-        if marks.off_tape {
-            Repr::Plain(array.clone(), Marks { off_tape: false, ..marks }).into()
-        } else {
-            plain.clone()
-        }
+        let (array, marks) = self.plain();
+        Repr::plain(array.clone(), Marks { off_tape: false, ..marks }).into()
     }
 
     /// Zeros of the same sizes and element type, on the same device.
@@ -117,29 +155,30 @@ impl AnyTensor {
 
     /// The gradient of this tensor when nothing depends on it: zeros, which optimisers know to skip.
     pub(crate) fn unreached_gradient(&self) -> AnyTensor {
-        Repr::Plain(self.zeros_like().array().clone(), Marks { unreached: true, off_tape: false }).into()
+        Repr::plain(self.zeros_like().array().clone(), Marks { unreached: true, off_tape: false }).into()
     }
 
+    #[inline]
     pub(crate) fn is_unreached(&self) -> bool {
-        self.plain().2.unreached
+        self.plain().1.unreached
     }
 
     /// Makes `backward` refuse whatever is computed from this tensor, as the gradient would be incomplete.
     pub(crate) fn mark_off_tape(&mut self) {
         if !self.is_off_tape() {
-            self.plain_mut().1.off_tape = true;
+            self.set_marks(Marks { off_tape: true, ..self.plain().1 });
         }
     }
 
     /// An op's result, with that mark or without.
     #[inline]
     pub(super) fn computed(array: Array, off_tape: bool) -> AnyTensor {
-        Repr::Plain(array, Marks { off_tape, unreached: false }).into()
+        Repr::plain(array, Marks { off_tape, unreached: false }).into()
     }
 
     #[inline]
     pub(crate) fn is_off_tape(&self) -> bool {
-        self.plain().2.off_tape
+        self.plain().1.off_tape
     }
 
     #[inline]
@@ -147,6 +186,7 @@ impl AnyTensor {
         self.array().dims()
     }
 
+    #[inline]
     pub(crate) fn rank(&self) -> usize {
         self.dims().len()
     }
@@ -154,46 +194,56 @@ impl AnyTensor {
     /// The raw values. Whatever is computed from them is cut off from every derivative.
     #[inline]
     pub(crate) fn array(&self) -> &Array {
-        self.plain().1
+        self.plain().0
     }
 
     /// The values, to change or replace with no record. Other handles keep the old ones.
+    #[inline]
     #[track_caller]
     pub(crate) fn array_mut(&mut self) -> &mut Array {
         trace::refuse("an update", "changes a tensor in place");
-        let (array, marks) = self.plain_mut();
-        marks.unreached = false;
+        if self.is_unreached() {
+            self.set_marks(Marks { unreached: false, ..self.plain().1 });
+        }
+        let (plain!(array)) = self.innermost_mut() else { unreachable!("no level tracks the innermost tensor") };
         array
     }
 
     #[inline]
-    fn plain(&self) -> (&AnyTensor, &Array, Marks) {
+    fn plain(&self) -> (&Array, Marks) {
         let mut tensor = self;
         loop {
-            match &*tensor.0 {
-                Repr::Plain(array, marks) => return (tensor, array, *marks),
-                Repr::Tracked { below, .. } => tensor = below,
+            match &tensor.0 {
+                plain!(array) => return (array, tensor.0.marks()),
+                Repr::Tracked(tracked) => tensor = &tracked.below,
             }
         }
     }
 
-    fn plain_mut(&mut self) -> (&mut Array, &mut Marks) {
-        match Arc::make_mut(&mut self.0) {
-            Repr::Plain(array, marks) => (array, marks),
-            Repr::Tracked { below, .. } => below.plain_mut(),
+    /// The untracked tensor inside this one, which no other handle shares afterwards.
+    #[inline]
+    fn innermost_mut(&mut self) -> &mut Repr {
+        let mut repr = &mut self.0;
+        while let Repr::Tracked(tracked) = repr {
+            repr = &mut Arc::make_mut(tracked).below.0;
         }
+        repr
+    }
+
+    fn set_marks(&mut self, marks: Marks) {
+        *self.innermost_mut() = Repr::plain(self.array().clone(), marks);
     }
 
     /// Whether a kernel may write to this very tensor: it is a constant that nothing else can see.
     pub(crate) fn is_writable(&self) -> bool {
-        Arc::strong_count(&self.0) == 1 && self.top_level().is_none() && self.array().is_writable() && !trace::is_on()
+        self.top_level().is_none() && self.array().is_writable() && !trace::is_on()
     }
 
     #[inline]
     pub(crate) fn top_level(&self) -> Option<Level> {
-        match *self.0 {
-            Repr::Plain(..) => None,
-            Repr::Tracked { level, .. } => Some(level),
+        match &self.0 {
+            plain!(_) => None,
+            Repr::Tracked(tracked) => Some(tracked.level),
         }
     }
 
@@ -203,6 +253,7 @@ impl AnyTensor {
         self.top_level().filter(|level| level.is_live())
     }
 
+    #[inline]
     pub(crate) fn is_live(&self) -> bool {
         self.live_level().is_some()
     }
@@ -211,16 +262,16 @@ impl AnyTensor {
     pub(super) fn split(&self, level: Level) -> (&AnyTensor, Option<&Link>) {
         let mut tensor = self;
         loop {
-            match &*tensor.0 {
-                Repr::Tracked { level: own, below, link } if *own == level => return (below, Some(link)),
-                Repr::Tracked { level: own, below, .. } if *own > level => tensor = below,
+            match &tensor.0 {
+                Repr::Tracked(own) if own.level == level => return (&own.below, Some(&own.link)),
+                Repr::Tracked(own) if own.level > level => tensor = &own.below,
                 _ => return (tensor, None),
             }
         }
     }
 
     pub(super) fn linked(self, level: Level, link: Link) -> AnyTensor {
-        Repr::Tracked { level, below: self, link }.into()
+        Repr::Tracked(Arc::new(Tracked { level, below: self, link })).into()
     }
 
     /// The node that made this tensor at a reverse level.
@@ -233,9 +284,9 @@ impl AnyTensor {
 
     /// These values on the eager tape, with their gradient gathered in `leaf`.
     pub(crate) fn on_leaf(&self, leaf: Arc<Node>) -> AnyTensor {
-        match &*self.0 {
-            Repr::Tracked { level, below, link } if *level > Level::TAPE => {
-                below.on_leaf(leaf).linked(*level, link.clone())
+        match &self.0 {
+            Repr::Tracked(own) if own.level > Level::TAPE => {
+                own.below.on_leaf(leaf).linked(own.level, own.link.clone())
             }
             _ => self.detach().linked(Level::TAPE, Link::Reverse(leaf)),
         }

@@ -87,19 +87,23 @@ impl Holder {
         })
     }
 
+    #[inline]
     pub fn id(&self) -> u64 {
         self.identity.leaf.id()
     }
 
     /// How many hold this parameter: more than one if it is tied.
+    #[inline]
     pub fn count(&self) -> usize {
         Arc::strong_count(&self.identity)
     }
 
+    #[inline]
     pub fn is_tied(&self) -> bool {
         self.count() > 1 || self.mirrors_tie
     }
 
+    #[inline]
     pub fn is_frozen(&self) -> bool {
         self.frozen
     }

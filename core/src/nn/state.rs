@@ -164,12 +164,8 @@ impl RandomStream {
     /// A new seed, as for [`Rng::new`]. While `checkpoint` runs a function again, it is the seed of the first run.
     /// Each rank of a data-parallel job gets another.
     pub fn next_seed(&self) -> u64 {
-        // SplitMix64 (Steele, Lea and Flood, 2014), which is a function of the count alone.
         let count = replay::draw(|| self.drawn.fetch_add(1, Relaxed));
-        let state = self.key.wrapping_add(count.wrapping_mul(0x9e37_79b9_7f4a_7c15));
-        let state = (state ^ state >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let state = (state ^ state >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        crate::random::for_this_rank(state ^ state >> 31)
+        crate::random::for_this_rank(crate::device::cpu::random_bits(self.key, count.wrapping_sub(1)))
     }
 }
 

@@ -110,6 +110,12 @@ impl<'a> Places<'a> {
             );
         }
         for place in 0..self.0.len() {
+            if !self.0[place].holder.is_tied() {
+                if chosen(place) {
+                    change(&[place], &mut self.0[place]);
+                }
+                continue;
+            }
             let sharing = self.sharing(place);
             if sharing[0] != place || !sharing.iter().any(|&place| chosen(place)) {
                 continue;

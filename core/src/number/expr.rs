@@ -30,9 +30,8 @@ pub(crate) struct Program {
 
 /// The value of a formula as table ops on its inputs, and the line that holds it. A primitive is just itself.
 pub(crate) fn definition<F: Formula<N>, const N: usize>() -> (Vec<Step>, usize) {
-    STEPS.take();
-    let value = F::value(std::array::from_fn(|input| Expr::write(Step::Input(input))));
-    (STEPS.take(), value.0)
+    let value = F::value(Expr::begin());
+    (Expr::end(), value.0)
 }
 
 thread_local! {
@@ -43,7 +42,26 @@ thread_local! {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Expr(usize);
 
+// These are kept out of line, as every formula calls them.
 impl Expr {
+    /// Starts a program with its inputs.
+    #[inline(never)]
+    fn begin<const N: usize>() -> [Expr; N] {
+        Expr::end();
+        std::array::from_fn(|input| Expr::write(Step::Input(input)))
+    }
+
+    #[inline(never)]
+    fn end() -> Vec<Step> {
+        STEPS.take()
+    }
+
+    #[inline(never)]
+    fn apply(op: &'static Pointwise, inputs: &[Expr]) -> Expr {
+        Expr::write(Step::Apply(op, inputs.iter().map(|input| input.0).collect()))
+    }
+
+    #[inline(never)]
     fn write(step: Step) -> Expr {
         STEPS.with_borrow_mut(|steps| {
             steps.push(step);
@@ -54,13 +72,12 @@ impl Expr {
 
 impl Program {
     pub fn of_slopes<F: Formula<N>, const N: usize>() -> Program {
-        STEPS.take();
-        let inputs = std::array::from_fn(|input| Expr::write(Step::Input(input)));
-        let slopes = F::slopes(inputs, Expr::write(Step::Output)).map(|slope| slope.0);
-        Program::new(STEPS.take(), slopes.to_vec())
+        Program::ending_in(&F::slopes(Expr::begin(), Expr::write(Step::Output)))
     }
 
-    fn new(steps: Vec<Step>, slopes: Vec<usize>) -> Program {
+    #[inline(never)]
+    fn ending_in(slopes: &[Expr]) -> Program {
+        let (steps, slopes): (_, Vec<_>) = (Expr::end(), slopes.iter().map(|slope| slope.0).collect());
         let needs = |&slope: &usize| {
             let mut needed: Vec<bool> = (0..steps.len()).map(|line| line == slope).collect();
             for (line, step) in steps.iter().enumerate().rev() {
@@ -86,7 +103,7 @@ impl Evaluate for Expr {
     }
 
     fn evaluate<F: Formula<N>, const N: usize>(inputs: [Expr; N]) -> Expr {
-        Expr::write(Step::Apply(F::op(), inputs.iter().map(|input| input.0).collect()))
+        Expr::apply(F::op(), &inputs)
     }
 
     fn plain(self) -> f64 {

@@ -6,7 +6,7 @@ use super::machine::Lanes;
 use super::{Builtins, Formula, Program, Real, Step};
 use crate::Result;
 use crate::device::cpu::math::Lane;
-use crate::device::cpu::simd::{self, Vectorized};
+use crate::device::cpu::simd::{self, Vectorized, Width};
 use crate::device::{Array, DType, Dims, Entry, cpu, kernels};
 use std::marker::PhantomData;
 use std::sync::{LazyLock, OnceLock};
@@ -28,24 +28,27 @@ pub struct Pointwise {
 }
 
 impl Pointwise {
-    /// `cost` is the work per element, in additions. It decides when threads pay.
-    pub(super) const fn new<F: Formula<N>, const N: usize>(name: &'static str, entry: Entry, cost: usize) -> Pointwise {
+    /// `COST` is the work per element, in additions. It decides when threads and wider vectors pay.
+    pub(super) const fn new<F: Formula<N>, const N: usize, const COST: usize>(
+        name: &'static str,
+        entry: Entry,
+    ) -> Pointwise {
         Pointwise {
             entry: Some(entry),
             for_gpu: OnceLock::new(),
             name,
-            cost,
+            cost: COST,
             slopes: LazyLock::new(Program::of_slopes::<F, N>),
             definition: definition::<F, N>,
-            value: (value::<F, _, N>, value::<F, _, N>),
+            value: (value::<F, _, N, COST>, value::<F, _, N, COST>),
             value_and_slope: None,
-            gradients: (gradients::<F, _, N>, gradients::<F, _, N>),
+            gradients: (gradients::<F, _, N, COST>, gradients::<F, _, N, COST>),
         }
     }
 
     /// The same for a user's formula, which may be long.
     pub const fn interleaved<F: Formula<N>, const N: usize>(name: &'static str, cost: usize) -> Pointwise {
-        use super::interleaved::{GRADIENTS, VALUE, VALUE_AND_SLOPE, kernel};
+        use super::interleaved::{gradients, value, value_and_slope};
         /// Past this cost, computing the formula again is slower than storing its slope.
         const WORTH_KEEPING: usize = 16;
         Pointwise {
@@ -55,12 +58,12 @@ impl Pointwise {
             cost,
             slopes: LazyLock::new(Program::of_slopes::<F, N>),
             definition: definition::<F, N>,
-            value: (kernel::<F, _, N, VALUE>, kernel::<F, _, N, VALUE>),
+            value: (value::<F, _, N>, value::<F, _, N>),
             value_and_slope: match N == 1 && cost >= WORTH_KEEPING {
-                true => Some((kernel::<F, _, N, VALUE_AND_SLOPE>, kernel::<F, _, N, VALUE_AND_SLOPE>)),
+                true => Some((value_and_slope::<F, _, N>, value_and_slope::<F, _, N>)),
                 false => None,
             },
-            gradients: (kernel::<F, _, N, GRADIENTS>, kernel::<F, _, N, GRADIENTS>),
+            gradients: (gradients::<F, _, N>, gradients::<F, _, N>),
         }
     }
 
@@ -106,10 +109,33 @@ impl Pointwise {
     }
 }
 
+/// The cheapest formulas wait for memory, and the dearest call the standard library for each element.
+const fn width_for(cost: usize) -> Width {
+    match cost {
+        ..=2 => Width::Medium,
+        3..16 => Width::Wide,
+        _ => Width::Narrow,
+    }
+}
+
 /// Slices of one length, which spares the loop its bounds checks.
 #[inline(always)]
 fn trimmed<'a, T, const N: usize>(slices: &[&'a [T]], len: usize) -> [&'a [T]; N] {
-    std::array::from_fn(|i| &slices[i][..len])
+    let mut trimmed = [&slices[0][..len]; N];
+    for n in 1..N {
+        trimmed[n] = &slices[n][..len];
+    }
+    trimmed
+}
+
+/// The same for outputs.
+#[inline(always)]
+fn trimmed_mut<'a, T, const N: usize>(slices: &'a mut [&mut [T]], len: usize) -> [&'a mut [T]; N] {
+    let slices: &mut [_; N] = slices.try_into().expect("there is an output for each input");
+    slices.each_mut().map(
+        #[inline(always)]
+        |slice| &mut slice[..len],
+    )
 }
 
 #[inline(always)]
@@ -121,11 +147,12 @@ fn lanes_at<T: Lane, const FMA: bool, const N: usize>(slices: &[&[T]; N], i: usi
     lanes
 }
 
-struct Value<'a, F, T, const N: usize>(&'a [&'a [T]], &'a mut [T], PhantomData<F>);
+struct Value<'a, F, T, const N: usize, const COST: usize>(&'a [&'a [T]], &'a mut [T], PhantomData<F>);
 
 #[allow(clippy::needless_range_loop)]
-impl<F: Formula<N>, T: Lane + Builtins, const N: usize> Vectorized for Value<'_, F, T, N> {
+impl<F: Formula<N>, T: Lane + Builtins, const N: usize, const COST: usize> Vectorized for Value<'_, F, T, N, COST> {
     type Output = ();
+    const WIDEST: Width = width_for(COST);
     #[inline(always)]
     fn run<const FMA: bool>(self) {
         let (len, out) = (self.1.len(), self.1);
@@ -136,21 +163,26 @@ impl<F: Formula<N>, T: Lane + Builtins, const N: usize> Vectorized for Value<'_,
     }
 }
 
-fn value<F: Formula<N>, T: Lane + Builtins, const N: usize>(inputs: &[&[T]], outputs: &mut [&mut [T]]) {
-    simd::dispatch(Value::<F, T, N>(inputs, outputs[0], PhantomData));
+fn value<F: Formula<N>, T: Lane + Builtins, const N: usize, const COST: usize>(
+    inputs: &[&[T]],
+    outputs: &mut [&mut [T]],
+) {
+    simd::dispatch(Value::<F, T, N, COST>(inputs, outputs[0], PhantomData));
 }
 
-struct Gradients<'a, 'b, F, T, const N: usize>(&'a [&'a [T]], &'a mut [&'b mut [T]], PhantomData<F>);
+struct Gradients<'a, 'b, F, T, const N: usize, const COST: usize>(&'a [&'a [T]], &'a mut [&'b mut [T]], PhantomData<F>);
 
 #[allow(clippy::needless_range_loop)]
-impl<F: Formula<N>, T: Lane + Builtins, const N: usize> Vectorized for Gradients<'_, '_, F, T, N> {
+impl<F: Formula<N>, T: Lane + Builtins, const N: usize, const COST: usize> Vectorized
+    for Gradients<'_, '_, F, T, N, COST>
+{
     type Output = ();
+    const WIDEST: Width = width_for(COST);
     #[inline(always)]
     fn run<const FMA: bool>(self) {
         let len = self.1[0].len();
         let (inputs, [value, cotangent]) = (trimmed::<T, N>(self.0, len), trimmed(&self.0[N..], len));
-        let mut outputs = self.1.iter_mut();
-        let outputs: [&mut [T]; N] = std::array::from_fn(|_| &mut outputs.next().expect("one per input")[..len]);
+        let outputs = trimmed_mut::<T, N>(self.1, len);
         for i in 0..len {
             let slopes = F::slopes(lanes_at::<T, FMA, N>(&inputs, i), Lanes(value[i]));
             for n in 0..N {
@@ -160,6 +192,9 @@ impl<F: Formula<N>, T: Lane + Builtins, const N: usize> Vectorized for Gradients
     }
 }
 
-fn gradients<F: Formula<N>, T: Lane + Builtins, const N: usize>(operands: &[&[T]], outputs: &mut [&mut [T]]) {
-    simd::dispatch(Gradients::<F, T, N>(operands, outputs, PhantomData));
+fn gradients<F: Formula<N>, T: Lane + Builtins, const N: usize, const COST: usize>(
+    operands: &[&[T]],
+    outputs: &mut [&mut [T]],
+) {
+    simd::dispatch(Gradients::<F, T, N, COST>(operands, outputs, PhantomData));
 }

@@ -13,6 +13,8 @@ use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Rem, Sub, Su
     note = "mark the function `#[differentiable(pointwise)]`, and map it over one tensor per argument"
 )]
 pub trait Formula<const N: usize>: Sized + 'static {
+    /// Whether the value is the product of two inputs, wherever that is not NaN.
+    const IS_GUARDED_PRODUCT: bool = false;
     fn value<R: Machine>(inputs: [R; N]) -> R;
     fn slopes<R: Real>(inputs: [R; N], value: R) -> [R; N];
     /// The value as the ops of the table that it is made of, if it is not one of them.

@@ -255,6 +255,8 @@ macro_rules! formulas {
         pub struct $formula;
 
         impl Formula<{ arity!($($input)*) }> for $formula {
+            const IS_GUARDED_PRODUCT: bool = matches!(Place::$formula, Place::Scale | Place::Chain);
+
             #[inline(always)]
             fn value<R: Machine>([$($input),*]: [R; arity!($($input)*)]) -> R {
                 $value
@@ -268,7 +270,7 @@ macro_rules! formulas {
 
             fn op() -> &'static Pointwise {
                 const ENTRY: Entry = Entry(Place::$formula as u32, stringify!($name));
-                static OP: Pointwise = Pointwise::new::<$formula, _>(op_name!($name $($form)*), ENTRY, $cost);
+                static OP: Pointwise = Pointwise::new::<$formula, _, $cost>(op_name!($name $($form)*), ENTRY);
                 &OP
             }
         }

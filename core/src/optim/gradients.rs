@@ -24,21 +24,28 @@ pub(crate) fn paired<M: Module + Differentiable>(action: &str, model: &M, grads:
         }
     });
     if let Err(fault) = line_up(model, &mut parts) {
-        panic!("{action}: {fault}; this gradient was taken for another model");
+        panic!("{action}: {fault}");
     }
     parts
 }
 
 fn line_up(model: &dyn Module, parts: &mut Paired) -> Result<(), String> {
+    const OTHER: &str = "this gradient was taken for another model";
     let (mut place, mut fault, mut first_places) = (0, None, Vec::<(u64, usize)>::new());
     each_place(model, |path, param| {
         place += 1;
         let Some(part) = parts.get_mut(place - 1) else { return };
         if let Some(given) = part.as_ref().map(AnyTensor::dims).filter(|given| *given != param.value.dims()) {
-            fault = Some(format!("`{path}` has shape {:?}, but its gradient has shape {given:?}", param.value.dims()));
+            fault = Some(format!(
+                "`{path}` has shape {:?}, but its gradient has shape {given:?}; {OTHER}",
+                param.value.dims()
+            ));
         }
         if let Some(given) = part.as_ref().map(AnyTensor::device).filter(|&given| given != param.value.device()) {
-            fault = Some(format!("`{path}` is on {}, but its gradient is on {given}", param.value.device()));
+            fault = Some(format!(
+                "`{path}` is on {}, but its gradient is on {given}; take the gradient after moving the model",
+                param.value.device()
+            ));
         }
         if param.holder.is_frozen() || fault.is_some() {
             *part = None;
@@ -50,7 +57,7 @@ fn line_up(model: &dyn Module, parts: &mut Paired) -> Result<(), String> {
         }
     });
     if place != parts.len() {
-        return Err(format!("the model has {place} parameters, but there are {} gradients", parts.len()));
+        return Err(format!("the model has {place} parameters, but there are {} gradients; {OTHER}", parts.len()));
     }
     fault.map_or(Ok(()), Err)
 }

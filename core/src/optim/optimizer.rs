@@ -81,7 +81,7 @@ pub(crate) struct Group<R> {
     pub learning_rate: f64,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct State {
     /// An index into the groups. `None` is the base.
     pub group: Option<usize>,
@@ -155,7 +155,7 @@ impl<R: Update> Optimizer<R> {
         if !self.groups.is_empty() {
             self.assign_groups(model);
         }
-        self.step_places(Places::of(model), &gradients);
+        self.step_places(&mut Places::of(model), &gradients);
     }
 
     fn assign_groups(&mut self, model: &dyn Module) {
@@ -173,7 +173,7 @@ impl<R: Update> Optimizer<R> {
     }
 
     #[track_caller]
-    fn step_places(&mut self, mut places: Places<'_>, gradients: &[Option<AnyTensor>]) {
+    fn step_places(&mut self, places: &mut Places<'_>, gradients: &[Option<AnyTensor>]) {
         let factor = self.schedule.factor(self.steps);
         let Optimizer { base, groups, states, .. } = self;
         places.change(
@@ -181,7 +181,7 @@ impl<R: Update> Optimizer<R> {
             |place| gradients[place].is_some(),
             |sharing, param| {
                 let gradient = gradients[sharing[0]].as_ref().expect("a tied gradient is in the first place");
-                let state = states.entry(param.holder.id()).or_insert(State { group: None, count: 0, tensors: vec![] });
+                let state = states.entry(param.holder.id()).or_default();
                 let group = state.group.map_or(&*base, |group| &groups[group].1);
                 state.count += 1;
                 let step = Step { learning_rate: group.learning_rate * factor, count: state.count };

@@ -3,9 +3,9 @@
 use super::{Optimizer, Range, Step, Update};
 use crate::Result;
 use crate::device::{AdamStep, Array, RmsPropStep, SgdStep, kernels};
-use crate::few::CollectFew;
 use crate::graph::AnyTensor;
 use smallvec::SmallVec;
+use std::cell::Cell;
 
 /// Stochastic gradient descent, with optional momentum.
 pub type Sgd = Optimizer<SgdRule>;
@@ -143,8 +143,9 @@ fn launch<R: Update, S>(rule: &R, kernel: Kernel<S>, tensors: (&mut AnyTensor, &
         "update: expected a parameter of f32 or f64, with a gradient and the state {:?} of the same shape, type and device",
         rule.state_names()
     );
-    let mut state: SmallVec<[_; 3]> = state.iter_mut().map(AnyTensor::array_mut).collect_few();
-    if let Err(error) = kernel(param.array_mut(), grad.array(), &mut state, &step) {
+    let mut arrays = SmallVec::<[_; 3]>::new();
+    state.iter_mut().for_each(|tensor| arrays.push(tensor.array_mut()));
+    if let Err(error) = kernel(param.array_mut(), grad.array(), &mut arrays, &step) {
         panic!("step: {error}");
     }
 }
@@ -181,10 +182,10 @@ impl<const DECOUPLED: bool> Update for AdamRule<DECOUPLED> {
 
     fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step) {
         let &AdamRule { betas, eps, weight_decay } = self;
-        let correction = |beta| 1.0 - power(beta, step.count);
+        let [of_mean, spread] = bias_corrections(betas, step.count);
         let step = AdamStep {
-            step_size: step.learning_rate / correction(betas.0),
-            spread: correction(betas.1).sqrt().recip(),
+            step_size: step.learning_rate / of_mean,
+            spread,
             betas,
             eps,
             weight_decay: if DECOUPLED { 0.0 } else { weight_decay },
@@ -192,6 +193,19 @@ impl<const DECOUPLED: bool> Update for AdamRule<DECOUPLED> {
         };
         launch(self, kernels::adam, (param, grad, state), step);
     }
+}
+
+/// What Adam's mean is divided by, and what the root of its mean square is multiplied by.
+fn bias_corrections(betas: (f64, f64), count: u64) -> [f64; 2] {
+    type Asked = ((f64, f64), u64);
+    // They take as long as the update of a small parameter, and nearly all parameters of a step share them.
+    thread_local!(static LAST: Cell<Option<(Asked, [f64; 2])>> = const { Cell::new(None) });
+    if let Some((_, corrections)) = LAST.get().filter(|(asked, _)| *asked == (betas, count)) {
+        return corrections;
+    }
+    let corrections = [1.0 - power(betas.0, count), (1.0 - power(betas.1, count)).sqrt().recip()];
+    LAST.set(Some(((betas, count), corrections)));
+    corrections
 }
 
 /// A power of a fraction, by squaring. Unlike `powi` it has the same bits everywhere, and stops short of denormals.

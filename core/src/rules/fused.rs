@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::device::{Array, Device};
-use crate::graph::{AnyTensor, Call, Form, Inputs, Keeps, Op, Parts, Recording, Saved, Wanted, trace};
+use crate::graph::{AnyTensor, Call, Form, Inputs, Keeps, Op, Parts, Recording, Saved, Wanted, parts, trace};
 use smallvec::SmallVec;
 
 /// An op that has a definition and no kernel. Half floats stay `f32` from its first step to its last.
@@ -12,14 +12,14 @@ pub(crate) fn composed<'a>(
     inputs: impl IntoIterator<Item = &'a AnyTensor>,
     definition: impl FnOnce(&[AnyTensor]) -> AnyTensor + 'static,
 ) -> Call {
-    Call::composed(name, inputs, |inputs| widened(inputs, definition))
+    Call::composed(name, inputs, |inputs| widened(inputs, Box::new(definition)))
 }
 
 fn is_half(tensor: &AnyTensor) -> bool {
     tensor.dtype().is_float() && tensor.dtype() != tensor.dtype().computed_as()
 }
 
-fn widened(inputs: &[AnyTensor], definition: impl FnOnce(&[AnyTensor]) -> AnyTensor) -> AnyTensor {
+fn widened(inputs: &[AnyTensor], definition: Box<dyn FnOnce(&[AnyTensor]) -> AnyTensor + '_>) -> AnyTensor {
     let Some(half) = inputs.iter().find(|input| is_half(input)).map(AnyTensor::dtype) else {
         return definition(inputs);
     };
@@ -57,20 +57,24 @@ pub(crate) fn fused<'a>(name: &'static str, op: impl Fused, inputs: impl IntoIte
     #[cfg(test)]
     let is_plain = is_plain || super::oracle::PLAIN.get();
     if is_plain {
-        let form = trace::is_on().then(|| op.form()).filter(|form| *form != Form::Opaque);
+        let form = if trace::is_on() { op.form() } else { Form::Opaque };
         let call = composed(name, inputs, move |inputs| op.plain(inputs));
-        return form.into_iter().fold(call, |call, form| call.described(|| form));
+        return if form == Form::Opaque { call } else { call.described(|| form) };
     }
     Call::new(name, FusedOp(op), inputs)
 }
 
+#[inline(never)]
+fn as_parts(gradients: Result<Gradients>) -> Parts {
+    let mut gradients = gradients.unwrap_or_else(|error| panic!("backward: {error}"));
+    parts(gradients.len(), |input| gradients[input].take().map(AnyTensor::from))
+}
+
 struct FusedOp<F>(F);
 
-impl<F: Fused> FusedOp<F> {
-    fn record_plain(&self, saved: &Saved) -> Recording {
-        let (recording, inputs) = Recording::start(&saved.all_inputs());
-        recording.finish(&mut [widened(&inputs, |inputs| self.0.plain(inputs))])
-    }
+fn record_plain(saved: &Saved, plain: &dyn Fn(&[AnyTensor]) -> AnyTensor) -> Recording {
+    let (recording, inputs) = Recording::start(&saved.all_inputs());
+    recording.finish(&mut [widened(&inputs, Box::new(plain))])
 }
 
 impl<F: Fused> Op for FusedOp<F> {
@@ -90,14 +94,13 @@ impl<F: Fused> Op for FusedOp<F> {
         // A kernel reads raw memory, which would drop out of any outer level's record, and out of a trace.
         let needs_plain = |tensor: &AnyTensor| tensor.is_live() || is_half(tensor);
         if trace::is_on() || saved.inputs.iter().flatten().chain([&cotangent]).any(needs_plain) {
-            return self.record_plain(saved).pull([Some(cotangent)], wanted);
+            return record_plain(saved, &|inputs| self.0.plain(inputs)).pull([Some(cotangent)], wanted);
         }
         let gradients = self.0.run_backward(saved, cotangent.array(), wanted);
-        let gradients = gradients.unwrap_or_else(|error| panic!("backward: {error}"));
-        gradients.into_iter().map(|gradient| gradient.map(AnyTensor::from)).collect()
+        as_parts(gradients)
     }
 
     fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
-        self.record_plain(saved).push(tangents).swap_remove(0)
+        record_plain(saved, &|inputs| self.0.plain(inputs)).push(tangents).swap_remove(0)
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::device::Array;
-use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
+use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted, parts};
 
 /// Any further inputs are constants, such as indices.
 pub(crate) trait Linear: Clone + Send + Sync + 'static {
@@ -26,6 +26,13 @@ pub(crate) fn linear<'a>(
     Call::new(name, LinearOp(map, name), inputs)
 }
 
+/// See [`Call::now`].
+#[inline]
+#[track_caller]
+pub(super) fn linear_now(name: &'static str, map: impl Linear, input: &AnyTensor) -> AnyTensor {
+    Call::now(name, LinearOp(map, name), [input])
+}
+
 struct LinearOp<L>(L, &'static str);
 
 impl<L: Linear> Op for LinearOp<L> {
@@ -46,9 +53,8 @@ impl<L: Linear> Op for LinearOp<L> {
     }
 
     fn pull(&self, saved: &Saved, cotangent: AnyTensor, wanted: Wanted) -> Parts {
-        let mut parts: Parts = saved.inputs.iter().map(|_| None).collect();
-        parts[0] = wanted.has(0).then(|| self.0.transpose(saved, cotangent));
-        parts
+        let mut gradient = wanted.has(0).then(|| self.0.transpose(saved, cotangent));
+        parts(saved.inputs.len(), |_| gradient.take())
     }
 
     fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {

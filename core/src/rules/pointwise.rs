@@ -4,7 +4,7 @@ use crate::Result;
 use crate::device::{Array, DType, Dims, kernels};
 use crate::few::CollectFew;
 use crate::graph::{
-    AnyTensor, Call, Form, FormulaRef, Keeps, Op, Parts, Saved, Wanted, accumulate, same_device, trace,
+    AnyTensor, Call, Form, FormulaRef, Keeps, Op, Parts, Saved, Wanted, accumulate, parts, same_device, trace,
 };
 use crate::number::{Formula, Pointwise, Step, table};
 use smallvec::SmallVec;
@@ -97,17 +97,25 @@ impl Mapped {
         if absorbs { apply(table::Chain, [factor, slope]) } else { apply(table::Scale, [factor, slope]) }
     }
 
-    /// The cotangent times each slope in `computed`, in one pass.
-    fn gradients_by_kernel(&self, saved: &Saved, cotangent: &AnyTensor, computed: Wanted) -> Result<Parts> {
-        // No slope that is kept reads an unsaved value, so anything of the right size can take its place.
-        let operands = saved.inputs.iter().chain([&saved.output]).map(|kept| kept.as_ref().unwrap_or(cotangent));
-        let operands: SmallVec<[_; 5]> = operands.chain([cotangent]).map(AnyTensor::array).collect_few();
+    /// Fills in the cotangent times each slope in `computed`, in one pass.
+    fn gradients_by_kernel(&self, saved: &Saved, cotangent: &Array, computed: Wanted, parts: &mut Parts) -> Result<()> {
+        let (mut operands, mut gradients) = (SmallVec::<[_; 5]>::new(), SmallVec::<[_; 3]>::new());
+        for kept in saved.inputs.iter().chain([&saved.output]) {
+            // No slope that is kept reads an unsaved value, so anything of the right size can take its place.
+            operands.push(kept.as_ref().map_or(cotangent, AnyTensor::array));
+        }
+        operands.push(cotangent);
         same_device(operands.iter().copied())?;
-        let fresh =
-            |input| computed.has(input).then(|| cotangent.array().fresh(cotangent.dtype(), self.dims)).transpose();
-        let mut gradients: SmallVec<[_; 2]> = (0..saved.inputs.len()).map(fresh).collect::<Result<_>>()?;
+        for input in 0..parts.len() {
+            gradients.push(if computed.has(input) {
+                Some(cotangent.fresh(cotangent.dtype(), self.dims)?)
+            } else {
+                None
+            });
+        }
         self.formula.gradients(self.dims, &operands, &mut gradients)?;
-        Ok(gradients.into_iter().map(|gradient| gradient.map(AnyTensor::from)).collect_few())
+        parts.iter_mut().zip(&mut gradients).for_each(|(part, gradient)| *part = gradient.take().map(AnyTensor::from));
+        Ok(())
     }
 }
 
@@ -155,22 +163,30 @@ impl Op for Mapped {
         let takes_type = matches!(cotangent.dtype(), DType::F32 | DType::F64) || !cotangent.device().is_cpu();
         let has_kernel = !outer_level && !trace::is_on() && takes_type;
         if let Some(slope) = self.slope.get().and_then(OnceLock::get).filter(|_| has_kernel) {
-            return wanted.each(1, |_| apply(table::Chain, [&cotangent, &slope.clone().into()]));
+            let slope = AnyTensor::from(slope.clone());
+            // Under a sum that is the loss, the slope is the gradient.
+            if cotangent.array().is_ones() && !cotangent.is_off_tape() {
+                return wanted.each(1, |_| slope.clone());
+            }
+            return wanted.each(1, |_| apply(table::Chain, [&cotangent, &slope]));
         }
         let computed =
             Wanted::from_flags(program.slopes.iter().enumerate().map(|(input, &line)| {
                 has_kernel && wanted.has(input) && matches!(program.steps[line], Step::Apply(..))
             }));
-        let mut parts = match computed {
-            Wanted::NONE => saved.inputs.iter().map(|_| None).collect_few(),
-            _ => self
-                .gradients_by_kernel(saved, &cotangent, computed)
-                .unwrap_or_else(|error| panic!("backward: {error}")),
-        };
+        let mut parts = parts(saved.inputs.len(), |_| None);
+        if computed != Wanted::NONE
+            && let Err(error) = self.gradients_by_kernel(saved, cotangent.array(), computed, &mut parts)
+        {
+            panic!("backward: {error}");
+        }
         let mut lines = Vec::new();
         for (input, part) in parts.iter_mut().enumerate().filter(|(input, _)| wanted.has(*input)) {
             let whole = part.take().or_else(|| self.times_slope(input, &cotangent, saved, &mut lines));
-            *part = whole.map(|whole| whole.sum_to(self.input_dims.get(input).unwrap_or(&self.dims)));
+            *part = match self.input_dims.get(input) {
+                Some(dims) => whole.map(|whole| whole.sum_to(dims)),
+                None => whole,
+            };
         }
         parts
     }

@@ -1,5 +1,6 @@
 //! Reductions over a set of axes.
 
+use super::linear::linear_now;
 use super::{Linear, apply, linear};
 use crate::Result;
 use crate::device::{Array, DType, Dims, MAX_RANK, Order, Reduction, kernels};
@@ -75,10 +76,7 @@ impl Linear for Sum {
     }
 
     fn run(&self, inputs: &[&Array]) -> Result<Array> {
-        kernels::ensure_fits(
-            kernels::reduce(inputs[0], &self.over.axes, Reduction::Sum)?.into_reshaped(self.result)?,
-            self.dtype,
-        )
+        kernels::ensure_fits(kernels::reduce_to(inputs[0], &self.over.axes, Reduction::Sum, self.result)?, self.dtype)
     }
 
     fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {
@@ -177,11 +175,15 @@ impl AnyTensor {
         }
         let added = self.rank() - dims.len();
         let axes = (0..self.rank()).filter(|&axis| axis < added || dims[axis - added] != self.dims()[axis]).collect();
-        linear(
-            "sum",
-            Sum { over: Over { axes, keepdim: true }, dims: *self.dims(), result: *dims, dtype: self.dtype() },
-            [&self],
-        )
-        .run()
+        let over = Over { axes, keepdim: true };
+        linear_now("sum", Sum { over, dims: *self.dims(), result: *dims, dtype: self.dtype() }, &self)
+    }
+
+    /// The sum over every axis but the last, of which there are two or more: the gradient of a bias.
+    #[track_caller]
+    pub(crate) fn sum_rows(&self) -> AnyTensor {
+        let (dims, last) = (*self.dims(), self.rank() - 1);
+        let over = Over { axes: (0..last).collect(), keepdim: false };
+        linear_now("sum", Sum { over, dims, result: [dims[last]].into(), dtype: self.dtype() }, self)
     }
 }

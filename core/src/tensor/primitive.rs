@@ -81,7 +81,8 @@ struct Steps {
 impl Runner for Steps {
     #[track_caller]
     fn run(&mut self, call: Call) -> AnyTensor {
-        self.dtypes = call.inputs().iter().map(AnyTensor::dtype).collect_few();
+        self.dtypes.clear();
+        call.inputs().iter().for_each(|input| self.dtypes.push(input.dtype()));
         self.device = call.inputs().first().map(AnyTensor::device);
         let (output, step) = call.linearize();
         self.each.push(step);
@@ -90,10 +91,7 @@ impl Runner for Steps {
 }
 
 impl Steps {
-    fn pull(&self, mut cotangents: Parts, wanted: Wanted) -> Parts {
-        if let ([step], [Some(_)]) = (&*self.each, &*cotangents) {
-            return cotangents.pop().flatten().map(|cotangent| step.pull(cotangent, wanted)).unwrap_or_default();
-        }
+    fn pull(&self, cotangents: Parts, wanted: Wanted) -> Parts {
         let mut sums: Parts = self.dtypes.iter().map(|_| None).collect_few();
         for (step, cotangent) in self.each.iter().zip(cotangents) {
             let parts = cotangent.map(|cotangent| step.pull(cotangent, wanted)).unwrap_or_default();
@@ -101,6 +99,18 @@ impl Steps {
         }
         sums
     }
+}
+
+/// What the one tensor of an adjoint holds.
+#[inline]
+fn take_only(mut adjoint: impl Adjoint) -> Option<AnyTensor> {
+    let mut only = None;
+    adjoint.leaves(&mut |leaf| {
+        if let Leaf::Tensor(slot) = leaf {
+            only = std::mem::take(slot).into_sum();
+        }
+    });
+    only
 }
 
 /// A gradient that a tensor op made for a plain float.
@@ -114,29 +124,36 @@ pub(crate) fn as_number(gradient: &AnyTensor) -> f64 {
 pub struct Primitive<In, Out>(Box<(Steps, In, Out)>);
 
 /// Keeps an adjoint's lengths, but not the tensors that it was the blank of.
-fn outline<A: Adjoint>(mut blank: A) -> A {
+fn outline<A: Adjoint>(blank: &mut A) {
     blank.leaves(&mut |leaf| {
         if let Leaf::Tensor(slot) = leaf {
             *slot = Slot::zero();
         }
     });
-    blank
 }
 
 /// Runs a method's calls, and returns their derivative with the result. `arguments` holds the blank of each argument.
 #[inline]
 #[track_caller]
 pub fn linearize<In: Inputs, R: Differentiable>(arguments: In, calls: impl Calls<R>) -> (R, Primitive<In, R::Adjoint>) {
-    let mut steps = Steps::default();
-    let result = calls.finish(&mut steps);
-    let derivative = Primitive::new(steps, arguments, result.blank());
+    let mut derivative = Primitive::new(arguments);
+    let result = calls.finish(&mut derivative.0.0);
+    derivative.end(result.blank());
     (result, derivative)
 }
 
 impl<In: Inputs, Out: Adjoint> Primitive<In, Out> {
     #[inline(never)]
-    fn new(steps: Steps, arguments: In, result: Out) -> Self {
-        Primitive(Box::new((steps, outline(arguments), outline(result))))
+    fn new(arguments: In) -> Self {
+        let mut boxed = Box::new((Steps::default(), arguments, Out::zero()));
+        outline(&mut boxed.1);
+        Primitive(boxed)
+    }
+
+    #[inline(never)]
+    fn end(&mut self, result: Out) {
+        self.0.2 = result;
+        outline(&mut self.0.2);
     }
 }
 
@@ -147,19 +164,25 @@ impl<In: Inputs, Out: Adjoint> Derivative for Primitive<In, Out> {
     #[inline(never)]
     fn pull(&self, mut cotangent: Out, mut inputs: In::Places<'_>, wanted: Wanted) {
         let (steps, arguments, result) = &*self.0;
-        let mut flags = SmallVec::<[bool; 8]>::new();
+        let (mut asked, mut dtypes) = (Wanted::NONE, steps.dtypes.iter().enumerate());
         In::each_leaf(&mut inputs, arguments, &mut |argument, leaf| {
             let is_frozen = matches!(leaf, Leaf::Tensor(slot) if slot.is_frozen());
-            let is_float = steps.dtypes.get(flags.len()).is_some_and(|dtype| dtype.is_float());
-            flags.push(wanted.has(argument) && is_float && !is_frozen);
+            if let Some((input, dtype)) = dtypes.next() {
+                asked = asked.with(input, wanted.has(argument) && dtype.is_float() && !is_frozen);
+            }
         });
-        if !flags.contains(&true) {
+        if asked == Wanted::NONE {
             return;
         }
         cotangent.widen_to(result);
-        let cotangents = gather(&mut cotangent);
-        drop(cotangent);
-        let mut gradients = steps.pull(cotangents, Wanted::from_flags(flags)).into_iter();
+        let mut gradients = match &*steps.each {
+            [step] => match take_only(cotangent) {
+                Some(cotangent) => step.pull(cotangent, asked),
+                None => return,
+            },
+            _ => steps.pull(gather(&mut { cotangent }), asked),
+        };
+        let mut gradients = gradients.iter_mut().map(Option::take);
         In::each_leaf(&mut inputs, arguments, &mut |_, leaf| match (leaf, gradients.next().flatten()) {
             (Leaf::Tensor(slot), gradient) => slot.gain(gradient.into()),
             (Leaf::Number(sum), gradient) => *sum += gradient.as_ref().map_or(0.0, as_number),

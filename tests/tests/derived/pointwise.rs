@@ -72,3 +72,30 @@ fn several_inputs_broadcast_in_every_mode_and_order() {
     mapped::gradcheck(&a, &b, &w).unwrap();
     gradcheck(|(a, b, w)| mapped(a, b, w), (&a, &b, &w)).unwrap();
 }
+
+/// Where `x` is not positive, the slopes of the root and of the logarithm are infinite or NaN, and unused.
+#[differentiable(pointwise)]
+fn guarded(x: f64, y: f64) -> f64 {
+    y * x.relu().sqrt() + if x > 0.0 { x.ln() } else { y }
+}
+
+#[differentiable(pointwise)]
+fn guarded_alone(x: f64) -> f64 {
+    guarded(x, 2.0).tanh().exp().sin().abs()
+}
+
+#[test]
+fn an_unused_slope_makes_no_nan_in_any_part_of_a_long_tensor() {
+    // The first elements need no guard, and the last do not fill a tile.
+    let values: Vec<f64> = (0..1100).map(|i| if i < 600 { 0.5 + f64::from(i) } else { f64::from(i % 7 - 3) }).collect();
+    let tracked = || Tensor::<shape![Dyn], f64>::from_slice(&values).unwrap().requires_grad();
+    for factor in [1.0, -3.0] {
+        let (x, y, alone) = (tracked(), tracked(), tracked());
+        (((&x, &y).map::<guarded>().sum() + alone.map::<guarded_alone>().sum()) * factor).backward();
+        let expected = |slope: fn(f64) -> f64| values.iter().map(|&x| factor * slope(x)).collect::<Vec<_>>();
+        assert!(expected(guarded_alone::grad).iter().all(|slope| slope.is_finite()));
+        assert_close(&x.grad().unwrap().to_vec(), &expected(|x| guarded::grad(x, x)), 1e-12);
+        assert_close(&y.grad().unwrap().to_vec(), &expected(|x| if x > 0.0 { x.sqrt() } else { 1.0 }), 1e-12);
+        assert_close(&alone.grad().unwrap().to_vec(), &expected(guarded_alone::grad), 1e-12);
+    }
+}

@@ -3,6 +3,7 @@
 mod checkpoint;
 mod leaks;
 mod scalars;
+mod steady;
 
 use cap::Cap;
 use std::alloc::System;

@@ -1,22 +1,15 @@
 //! Host memory for tensors, recycled so that a steady training step asks the system for none.
 
 use bytemuck::Pod;
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 type Block = Box<[u64]>;
 
 const CACHE_LINE: usize = 64;
-/// Blocks up to this many bytes are cached per thread, with no lock.
+/// Blocks up to this many bytes are recycled with their arrays, by each thread and with no lock.
 const SMALL: usize = 16 << 10;
-/// The bytes that a thread keeps of each small size.
-const SMALL_SHELF: usize = 256 << 10;
-const SMALL_SIZES: usize = (SMALL / CACHE_LINE).ilog2() as usize + 1;
 
-thread_local! {
-    static SMALL_BLOCKS: RefCell<[Vec<Block>; SMALL_SIZES]> = const { RefCell::new([const { Vec::new() }; SMALL_SIZES]) };
-}
 static LARGE_BLOCKS: Mutex<LargeBlocks> = Mutex::new(LargeBlocks::new());
 
 /// Bytes aligned to a cache line. They start as stale values of an earlier tensor, never as uninitialised memory.
@@ -28,44 +21,64 @@ pub(crate) struct Buffer {
 }
 
 impl Buffer {
+    /// How many capacities the small buffers have.
+    pub const SMALL_SIZES: usize = (SMALL / CACHE_LINE).ilog2() as usize + 1;
+
+    /// The number of the capacity that holds this many bytes, if it is a small one.
+    #[inline]
+    pub fn small_size(bytes: usize) -> Option<usize> {
+        (bytes <= SMALL).then(|| (usize::BITS - (bytes.saturating_sub(1) / CACHE_LINE).leading_zeros()) as usize)
+    }
+
     /// `None` when the system has no such memory.
     pub fn new(bytes: usize) -> Option<Buffer> {
         let capacity = capacity_for(bytes)?;
-        let block = if capacity <= SMALL {
-            let cached = SMALL_BLOCKS.try_with(|shelves| shelves.borrow_mut()[shelf(capacity)].pop());
-            cached.ok().flatten().or_else(|| allocate(capacity))?
-        } else {
-            large_blocks().take(capacity)?
-        };
+        let block = if capacity <= SMALL { allocate(capacity) } else { large_blocks().take(capacity) }?;
         let start = block.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<u64>();
         Some(Buffer { block, start, bytes })
     }
 
     #[inline]
+    pub fn len(&self) -> usize {
+        self.bytes
+    }
+
+    #[inline]
+    pub fn capacity(&self) -> usize {
+        size_of_val(&*self.block) - CACHE_LINE
+    }
+
+    /// Panics past the capacity.
+    #[inline]
+    pub fn resize(&mut self, bytes: usize) {
+        assert!(bytes <= self.capacity());
+        self.bytes = bytes;
+    }
+
+    #[inline]
     pub fn values<T: Pod>(&self) -> &[T] {
-        &bytemuck::cast_slice(&self.block[self.start..])[..self.bytes / size_of::<T>()]
+        const { assert!(align_of::<T>() <= CACHE_LINE) };
+        // SAFETY: `start` is on a cache line within the block's spare one, and `bytes` is within the capacity. Any bytes
+        // are a `T`.
+        unsafe { std::slice::from_raw_parts(self.block.as_ptr().add(self.start).cast(), self.bytes / size_of::<T>()) }
     }
 
     #[inline]
     pub fn values_mut<T: Pod>(&mut self) -> &mut [T] {
-        &mut bytemuck::cast_slice_mut(&mut self.block[self.start..])[..self.bytes / size_of::<T>()]
+        const { assert!(align_of::<T>() <= CACHE_LINE) };
+        // SAFETY: as in `values`.
+        unsafe {
+            std::slice::from_raw_parts_mut(self.block.as_mut_ptr().add(self.start).cast(), self.bytes / size_of::<T>())
+        }
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        let block = std::mem::take(&mut self.block);
-        let capacity = size_of_val(&*block) - CACHE_LINE;
+        let capacity = self.capacity();
         if capacity > SMALL {
-            return large_blocks().put(capacity, block);
+            large_blocks().put(capacity, std::mem::take(&mut self.block));
         }
-        // While a thread ends its shelves may be gone, and the block is simply freed.
-        let _ = SMALL_BLOCKS.try_with(|shelves| {
-            let blocks = &mut shelves.borrow_mut()[shelf(capacity)];
-            if blocks.len() * capacity < SMALL_SHELF {
-                blocks.push(block);
-            }
-        });
     }
 }
 
@@ -77,12 +90,24 @@ fn capacity_for(bytes: usize) -> Option<usize> {
     bytes.checked_next_multiple_of(1 << (bytes.ilog2() - 3)).filter(|&capacity| capacity < usize::MAX / 2)
 }
 
-fn shelf(capacity: usize) -> usize {
-    (capacity / CACHE_LINE).ilog2() as usize
+fn allocate(capacity: usize) -> Option<Block> {
+    let mut block = bytemuck::allocation::try_zeroed_slice_box((capacity + CACHE_LINE) / size_of::<u64>()).ok()?;
+    prefer_huge_pages(&mut block);
+    Some(block)
 }
 
-fn allocate(capacity: usize) -> Option<Block> {
-    bytemuck::allocation::try_zeroed_slice_box((capacity + CACHE_LINE) / size_of::<u64>()).ok()
+/// They take far fewer faults when first touched, and fewer misses of the TLB ever after.
+fn prefer_huge_pages(_block: &mut Block) {
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let skipped = _block.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        let bytes = size_of_val(&**_block).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            // SAFETY: the pages lie inside the block, and this advice changes no contents. A refusal is harmless.
+            unsafe { libc::madvise(_block.as_mut_ptr().byte_add(skipped).cast(), bytes, libc::MADV_HUGEPAGE) };
+        }
+    }
 }
 
 fn large_blocks() -> MutexGuard<'static, LargeBlocks> {
@@ -152,6 +177,9 @@ mod tests {
             assert_eq!(buffer.values::<u8>().as_ptr().addr() % CACHE_LINE, 0);
         }
         assert!(Buffer::new(usize::MAX).is_none());
+        for bytes in 0..=SMALL {
+            assert_eq!(Buffer::small_size(bytes).map(|size| CACHE_LINE << size), capacity_for(bytes));
+        }
     }
 
     #[test]

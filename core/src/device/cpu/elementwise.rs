@@ -18,11 +18,44 @@ type Few<T> = SmallVec<[T; 4]>;
 
 /// Runs `body` over the inputs, broadcast to `dims`. An output that is `None` is computed and thrown away.
 /// `cost` is the work per element, in additions.
+#[inline]
 pub(crate) fn for_each_element<T: Pod + Sync, U: Pod + Send>(
     dims: Dims,
     inputs: &[&Array],
     outputs: &mut [Option<Array>],
     cost: usize,
+    body: Loop<T, U>,
+) {
+    /// The most operands that go straight to the loop.
+    const MOST: usize = 4;
+    let count = dims.count();
+    let chunk = chunk_len(count, cost);
+    if count == chunk && inputs.len().max(outputs.len()) <= MOST {
+        let (mut sources, mut targets): ([&[T]; MOST], [&mut [U]; MOST]) = Default::default();
+        let mut are_whole = true;
+        for (source, input) in sources.iter_mut().zip(inputs) {
+            *source = input.as_slice().unwrap_or_default();
+            are_whole &= source.len() == count;
+        }
+        let len = outputs.len();
+        for (target, output) in targets.iter_mut().zip(&mut *outputs) {
+            *target = output.as_mut().map(Array::values_mut).unwrap_or_default();
+            are_whole &= target.len() == count;
+        }
+        if are_whole {
+            return body(&sources[..inputs.len()], &mut targets[..len]);
+        }
+    }
+    // Whole tiles keep every task's vectors aligned.
+    in_chunks(dims, inputs, outputs, chunk.next_multiple_of(TILE), body);
+}
+
+#[inline(never)]
+fn in_chunks<T: Pod + Sync, U: Pod + Send>(
+    dims: Dims,
+    inputs: &[&Array],
+    outputs: &mut [Option<Array>],
+    chunk: usize,
     body: Loop<T, U>,
 ) {
     let count = dims.count();
@@ -34,16 +67,15 @@ pub(crate) fn for_each_element<T: Pod + Sync, U: Pod + Send>(
     {
         let mut inputs: Few<_> = inputs.into();
         inputs[index] = &copied;
-        return for_each_element(dims, &inputs, outputs, cost, body);
+        return in_chunks(dims, &inputs, outputs, chunk, body);
     }
-    let chunk = chunk_len(count, cost);
     let mut outputs: Few<_> = outputs.iter_mut().map(|output| output.as_mut().map(Array::values_mut)).collect_few();
     if count <= chunk {
         return run_range(dims, inputs, 0, count, outputs, body);
     }
     let ranges = (0..count).step_by(chunk).map(|start| {
         let len = chunk.min(count - start);
-        let parts: Few<_> = outputs.iter_mut().map(|rest| rest.as_mut()?.split_off_mut(..len)).collect();
+        let parts: Few<_> = outputs.iter_mut().map(|rest| rest.as_mut()?.split_off_mut(..len)).collect_few();
         (start, len, parts)
     });
     threads::for_each_item(ranges.collect(), |(start, len, parts)| run_range(dims, inputs, start, len, parts, body));
@@ -66,7 +98,7 @@ fn run_range<T: Pod, U: Pod>(
         return body(&inputs, &mut outputs.into_iter().flatten().collect_few::<[_; 4]>());
     }
     let tile = TILE.min(len);
-    let readers: Few<Reader<T>> = inputs.iter().map(|input| Reader::new(input, dims)).collect();
+    let readers: Few<Reader<T>> = inputs.iter().map(|input| Reader::new(input, dims)).collect_few();
     let mut gathered = vec![T::zeroed(); tile * inputs.len()];
     let mut discarded = vec![U::zeroed(); tile * outputs.iter().filter(|output| output.is_none()).count()];
     for done in (0..len).step_by(tile) {
@@ -84,7 +116,7 @@ fn run_range<T: Pod, U: Pod>(
             Some(output) => &mut output[done..][..len],
             None => &mut spare.next().expect("each discarded output has a tile")[..len],
         });
-        body(&tiles.collect::<Few<_>>(), &mut targets.collect::<Few<_>>());
+        body(&tiles.collect_few::<[_; 4]>(), &mut targets.collect_few::<[_; 4]>());
     }
 }
 

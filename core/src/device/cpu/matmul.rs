@@ -6,11 +6,17 @@ use crate::Result;
 use crate::device::{Array, Dims, Layout, with_float};
 
 /// The last two axes of an array, starting at a position in its storage.
-#[inline]
+#[inline(always)]
 fn matrix<T: Gemm>(array: &Array, position: usize) -> Mat<'_, T> {
     let (Layout { dims, strides, .. }, row) = (array.layout(), array.dims().len() - 2);
-    let values = if dims.count() == 0 { &[] } else { &array.storage()[position..] };
-    Mat::new(values, dims[row], dims[row + 1], strides[row], strides[row + 1])
+    // Only an empty matrix can start past the end.
+    Mat::new(
+        array.storage().get(position..).unwrap_or_default(),
+        dims[row],
+        dims[row + 1],
+        strides[row],
+        strides[row + 1],
+    )
 }
 
 pub(crate) fn matrix_product(operands: [&Array; 2], transposed: [bool; 2], bias: Option<&Array>) -> Result<Array> {
@@ -20,11 +26,9 @@ pub(crate) fn matrix_product(operands: [&Array; 2], transposed: [bool; 2], bias:
     let copy = bias.filter(|bias| !bias.is_contiguous()).map(Array::contiguous).transpose()?;
     with_float!(result.dtype(), T => {
         let write = copy.as_ref().or(bias).map_or(Write::Overwrite, |bias| Write::Bias(bias.values::<T>()));
-        let operand = |side: usize| {
-            let stored = matrix(operands[side], operands[side].layout().offset);
-            if transposed[side] { stored.transposed() } else { stored }
-        };
-        gemm(MatMut::new(result.values_mut(), rows, columns), write, operand(0), operand(1));
+        let (a, b) = (matrix(operands[0], operands[0].layout().offset), matrix(operands[1], operands[1].layout().offset));
+        let (a, b) = (if transposed[0] { a.transposed() } else { a }, if transposed[1] { b.transposed() } else { b });
+        gemm(MatMut::new(result.values_mut(), rows, columns), write, a, b);
     });
     Ok(result)
 }

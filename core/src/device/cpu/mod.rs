@@ -3,6 +3,7 @@
 mod attention;
 mod batch_norm;
 mod buffer;
+mod cast;
 mod conv;
 mod discrete;
 mod elementwise;
@@ -29,6 +30,7 @@ pub(crate) mod threads;
 pub(crate) use attention::Attention;
 pub(super) use batch_norm::{batch_norm, batch_norm_backward, measure_channels};
 pub(super) use buffer::Buffer;
+pub(crate) use cast::cast;
 pub(super) use conv::convolve;
 pub(super) use discrete::{checked, choose, compare, integer_arithmetic, logic};
 pub(super) use elementwise::add_assign;
@@ -39,16 +41,18 @@ pub(super) use max_pool::{add_at_winners, max_pool, take_winners};
 pub(crate) use mean_square::{mean_square, scaled_difference};
 pub(super) use norm::{row_norm, row_norm_backward};
 pub(super) use order::{cumsum, ranking, sample};
+pub(crate) use random::random_bits;
 pub(super) use random::{dropout, noise};
 pub(super) use reduce::{position_of, reduce_middle};
 pub(super) use resample::resample;
 pub(super) use rotary::rotate;
 pub(super) use softmax::{mean_surprise, mean_surprise_backward, softmax, softmax_backward};
 pub(super) use step::{adam, rms_prop, sgd};
-pub(crate) use strided::{cast, copy, to_vec};
+pub(crate) use strided::{copy, to_vec};
 pub(super) use strided::{write_among_zeros, write_slice};
 
 /// How many of `items` one task takes, when each costs as much as `cost` additions. Small work stays on one thread.
+#[inline]
 fn chunk_len(items: usize, cost: usize) -> usize {
     /// The least work, in additions, that pays for handing it to another thread.
     const GRAIN: usize = 1 << 15;

@@ -2,9 +2,8 @@
 
 use super::reduce::Reducible;
 use super::{cast, chunk_len, threads};
-use crate::device::{Array, Check, DType, Order, Scale, with_number, with_type};
+use crate::device::{Array, Check, DType, Order, Scale, with_type};
 use crate::{Error, Result};
-use std::cmp::Ordering;
 
 pub(crate) fn cumsum(array: &Array, axis: usize, order: Order) -> Result<Array> {
     fn run<'a, T: Reducible>(rows: impl Iterator<Item = &'a mut [T]>) {
@@ -24,29 +23,45 @@ pub(crate) fn cumsum(array: &Array, axis: usize, order: Order) -> Result<Array> 
 }
 
 pub(crate) fn ranking(rows: &Array, count: usize, order: Order) -> Result<Array> {
-    fn run<T: Reducible>(values: &[T], len: usize, count: usize, order: Order, positions: &mut [u32]) {
-        let compare = |a: &(T, u32), b: &(T, u32)| -> Ordering {
-            let rising = a.0.partial_cmp(&b.0).unwrap_or_else(|| a.0.is_unordered().cmp(&b.0.is_unordered()));
-            if order == Order::Ascending { rising } else { rising.reverse() }.then(a.1.cmp(&b.1))
-        };
-        let rows = chunk_len(positions.len() / count, len * 16);
-        threads::for_each_chunk(positions, rows * count, |chunk, positions| {
-            let mut ranked = Vec::with_capacity(len);
-            for (row, positions) in values.chunks_exact(len).skip(chunk * rows).zip(positions.chunks_exact_mut(count)) {
-                ranked.clear();
-                ranked.extend(row.iter().copied().zip(0..=u32::MAX));
-                ranked.select_nth_unstable_by(count - 1, compare);
-                ranked[..count].sort_unstable_by(compare);
-                positions.iter_mut().zip(&ranked).for_each(|(slot, ranked)| *slot = ranked.1);
-            }
-        });
+    let (rows, last) = (keys(rows)?, rows.dims().len() - 1);
+    let (len, mut positions) = (rows.dims()[last], Array::stale(DType::U32, rows.dims().with(last, count))?);
+    if count == 0 {
+        return Ok(positions);
     }
-    let (rows, last) = (rows.contiguous()?, rows.dims().len() - 1);
-    let mut positions = Array::stale(DType::U32, rows.dims().with(last, count))?;
-    if count > 0 {
-        with_number!(rows.dtype(), T => run::<T>(rows.values(), rows.dims()[last], count, order, positions.values_mut()));
-    }
+    let per_task = chunk_len(positions.dims().count() / count, len * 16);
+    let flip = if order == Order::Ascending { 0 } else { !0 };
+    threads::for_each_chunk(positions.values_mut::<u32>(), per_task * count, |task, positions| {
+        let mut ranked: Vec<(i64, u32)> = Vec::with_capacity(len);
+        let rows = rows.values::<i64>().chunks_exact(len).skip(task * per_task);
+        for (row, positions) in rows.zip(positions.chunks_exact_mut(count)) {
+            ranked.clear();
+            ranked.extend(row.iter().map(|key| key ^ flip).zip(0..=u32::MAX));
+            ranked.select_nth_unstable(count - 1);
+            ranked[..count].sort_unstable();
+            positions.iter_mut().zip(&ranked).for_each(|(slot, ranked)| *slot = ranked.1);
+        }
+    });
     Ok(positions)
+}
+
+/// Contiguous integers in the order of the elements, so that one sort serves every type. Both zeros tie, and so do all
+/// NaNs, above every number.
+fn keys(array: &Array) -> Result<Array> {
+    if !array.dtype().is_float() {
+        return array.contiguous();
+    }
+    let wide = cast(array, DType::F64)?.contiguous()?;
+    let values = wide.values::<f64>();
+    Array::from_fn(*array.dims(), |i| match (values[i], values[i].abs().to_bits().cast_signed()) {
+        (value, _) if value.is_nan() => i64::MAX,
+        (value, size) => {
+            if value < 0.0 {
+                -size
+            } else {
+                size
+            }
+        }
+    })
 }
 
 pub(crate) fn sample(weights: &Array, scale: Scale, uniform: &Array) -> Result<Array> {

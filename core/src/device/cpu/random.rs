@@ -7,7 +7,7 @@ use crate::device::{Array, Noise, dropout_threshold, with_float};
 
 /// Number `counter` of the SplitMix64 stream that starts at `key` (Steele, Lea and Flood, 2014).
 #[inline(always)]
-fn random_bits(key: u64, counter: u64) -> u64 {
+pub(crate) fn random_bits(key: u64, counter: u64) -> u64 {
     let bits = key.wrapping_add(counter.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
     let bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);

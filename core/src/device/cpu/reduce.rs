@@ -66,6 +66,24 @@ pub(crate) fn fold_row<T: Copy>(row: &[T], identity: T, combine: impl Fn(T, T) -
     std::hint::black_box(quarter).into_iter().fold(total, combine)
 }
 
+/// Combines the rows of `block`, in order, into `totals`, which is one row wide.
+#[inline(always)]
+fn fold_columns<T: Copy>(mut block: &[T], totals: &mut [T], identity: T, combine: impl Fn(T, T) -> T) {
+    let width = totals.len();
+    totals.fill(identity);
+    // Four rows at a time, since a short row is mostly the start and the end of its loop.
+    while let Some(rows) = block.split_off(..4 * width) {
+        let [a, b, c, d] =
+            [&rows[..width], &rows[width..][..width], &rows[2 * width..][..width], &rows[3 * width..][..width]];
+        for i in 0..width {
+            totals[i] = combine(combine(combine(combine(totals[i], a[i]), b[i]), c[i]), d[i]);
+        }
+    }
+    while let Some(row) = block.split_off(..width) {
+        totals.iter_mut().zip(row).for_each(|(total, &term)| *total = combine(*total, term));
+    }
+}
+
 pub(crate) fn reduce_middle(array: Array, extent: [usize; 3], reduction: Reduction) -> Result<Array> {
     with_number!(array.dtype(), T => match reduction {
         Reduction::Sum => fold_middle(array, extent, T::default(), T::plus),
@@ -82,7 +100,7 @@ fn fold_middle<T: Reducible>(
 ) -> Result<Array> {
     let span = if inner == 1 { TERMS * LANES } else { TERMS };
     while len != 1 {
-        let blocks = len.div_ceil(span).max(1);
+        let blocks = if len <= span { 1 } else { len.div_ceil(span) };
         let mut partial = Array::stale(array.dtype(), [outer, blocks, inner].into())?;
         if outer * inner == 0 {
             return partial.reshaped([outer, 1, inner].into());
@@ -99,10 +117,7 @@ fn fold_middle<T: Reducible>(
                             *total = fold_row(block, identity, combine);
                             continue;
                         }
-                        totals.fill(identity);
-                        for terms in block.chunks_exact(inner) {
-                            totals.iter_mut().zip(terms).for_each(|(total, &term)| *total = combine(*total, term));
-                        }
+                        fold_columns(block, totals, identity, combine);
                     }
                 },
             )

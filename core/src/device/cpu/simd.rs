@@ -40,27 +40,49 @@ fn detect() -> Path {
     Path::Baseline
 }
 
+/// The widest vectors that a loop gains from. Each further path is one more copy to compile.
+#[derive(Clone, Copy)]
+pub(crate) enum Width {
+    /// The baseline's, for a loop that calls a function for each element.
+    Narrow,
+    /// AVX2's, for a loop that waits for memory.
+    Medium,
+    Wide,
+}
+
 /// A loop that is compiled once per path.
 pub(crate) trait Vectorized {
     type Output;
+    #[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+    const WIDEST: Width = Width::Wide;
 
     /// Must be `#[inline(always)]`, as must all that its loop calls: what is not inlined runs on the baseline.
     /// `FMA` tells whether the path has a fused multiply-add.
     fn run<const FMA: bool>(self) -> Self::Output;
 }
 
-/// Runs `kernel` with the widest vectors of this CPU.
+/// Runs `kernel` with the widest vectors that this CPU has and the kernel wants.
 #[inline]
 pub(crate) fn dispatch<K: Vectorized>(kernel: K) -> K::Output {
-    match path() {
-        Path::Baseline => kernel.run::<BASELINE_FMA>(),
-        // SAFETY: `detect` found every feature that the function enables.
-        #[cfg(target_arch = "x86_64")]
-        Path::Avx2 => unsafe { run_avx2(kernel) },
-        // SAFETY: as above.
-        #[cfg(target_arch = "x86_64")]
-        Path::Avx512 => unsafe { run_avx512(kernel) },
+    #[cfg(target_arch = "x86_64")]
+    if const { !matches!(K::WIDEST, Width::Narrow) } {
+        let path = path();
+        if const { matches!(K::WIDEST, Width::Wide) } && path == Path::Avx512 {
+            // SAFETY: `detect` found every feature that the function enables.
+            return unsafe { run_avx512(kernel) };
+        }
+        if path >= Path::Avx2 {
+            // SAFETY: as above.
+            return unsafe { run_avx2(kernel) };
+        }
     }
+    run_baseline(kernel)
+}
+
+/// Out of line where it is only a fallback, so that it does not crowd the caller.
+#[cfg_attr(target_arch = "x86_64", inline(never))]
+fn run_baseline<K: Vectorized>(kernel: K) -> K::Output {
+    kernel.run::<BASELINE_FMA>()
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -75,13 +97,14 @@ fn run_avx512<K: Vectorized>(kernel: K) -> K::Output {
     kernel.run::<true>()
 }
 
-/// [`dispatch`] for an `#[inline(always)]` closure that has no use for the `FMA` flag.
+/// [`dispatch`] for an `#[inline(always)]` closure that waits for memory, and has no use for the `FMA` flag.
 #[inline]
 pub(crate) fn vectorized<R>(body: impl FnOnce() -> R) -> R {
     struct Body<F>(F);
 
     impl<R, F: FnOnce() -> R> Vectorized for Body<F> {
         type Output = R;
+        const WIDEST: Width = Width::Medium;
 
         #[inline(always)]
         fn run<const FMA: bool>(self) -> R {

@@ -3,21 +3,11 @@
 //! Running averages of a gradient that has died out decay through the denormals, where a CPU is many times slower.
 //! So values are flushed to zero a little above that range, far below anything that could move a parameter.
 
-use super::math::Lane;
+use super::math::{Lane, at_least_or_zero, flushed};
+use super::strided::TILE;
 use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::{AdamStep, Array, RmsPropStep, SgdStep, with_float};
-
-#[inline(always)]
-fn at_least_or_zero<T: Lane>(x: T, [single, double]: [f64; 2]) -> T {
-    if x.abs() < T::from_f64(if size_of::<T>() == 4 { single } else { double }) { T::ZERO } else { x }
-}
-
-/// Stays normal when multiplied by a learning rate.
-#[inline(always)]
-fn flushed<T: Lane>(x: T) -> T {
-    at_least_or_zero(x, [1e-30, 1e-290])
-}
 
 /// The square of a value, or zero if a thousandth of that would be denormal.
 #[inline(always)]
@@ -126,7 +116,7 @@ fn run<T: Lane, const N: usize>(
             move || sweep(param, gradient, state, update),
         )
     };
-    let chunk = chunk_len(gradient.len(), COST);
+    let chunk = chunk_len(gradient.len(), COST).next_multiple_of(TILE);
     if gradient.len() <= chunk {
         part((param, gradient, state));
         return Ok(());

@@ -1,11 +1,9 @@
 //! Reading any view in row-major order, and the copies built on that.
 
-use super::{Buffer, chunk_len, simd, threads};
+use super::{Buffer, chunk_len, threads};
 use crate::Result;
-use crate::device::{Array, DType, Dims, Element, Layout, Patch, Stored, with_element, with_width};
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use half::slice::HalfFloatSliceExt;
-use half::{bf16, f16};
+use crate::device::{Array, Dims, Element, Layout, Patch, Stored, with_width};
+use bytemuck::Pod;
 
 /// The elements that a kernel handles at a time when it cannot read an operand in place.
 pub(crate) const TILE: usize = 512;
@@ -107,43 +105,6 @@ pub(crate) fn copy(array: &Array) -> Result<Array> {
         let (reader, out) = (Reader::<T>::new(array, *array.dims()), result.values_mut());
         let chunk = chunk_len(out.len(), 1);
         threads::for_each_chunk(out, chunk, |i, part| reader.read(i * chunk, part));
-    });
-    Ok(result)
-}
-
-pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
-    fn convert<From: Element, To: Element>(from: &[From::Bits], to: &mut [To::Bits]) {
-        for (slot, value) in to.iter_mut().zip(from.iter().map(|&bits| From::from_bits(bits))) {
-            let exact = !From::DTYPE.is_float();
-            *slot =
-                if exact { To::from_integer(value.to_integer()) } else { To::from_float(value.to_float()) }.to_bits();
-        }
-    }
-    if array.dtype() == dtype {
-        return Ok(array.clone());
-    }
-    // Every op on half floats makes the first three conversions, so they have vector code.
-    let convert: fn(&[u8], &mut [u8]) = match (array.dtype(), dtype) {
-        (DType::F16, DType::F32) => |from, to| cast_slice::<_, f16>(from).convert_to_f32_slice(cast_slice_mut(to)),
-        (DType::F32, DType::F16) => |from, to| cast_slice_mut::<_, f16>(to).convert_from_f32_slice(cast_slice(from)),
-        (DType::F32, DType::BF16) => |from, to| {
-            let pairs = cast_slice_mut::<_, bf16>(to).iter_mut().zip(cast_slice::<_, f32>(from));
-            simd::vectorized(
-                #[inline(always)]
-                || pairs.for_each(|(slot, &value)| *slot = bf16::from_f32(value)),
-            )
-        },
-        (from, to) => with_element!(from, From => with_element!(to, To => {
-            |from, to| convert::<From, To>(cast_slice(from), cast_slice_mut(to))
-        })),
-    };
-    let (array, mut result) = (array.contiguous()?, Array::stale(dtype, *array.dims())?);
-    let chunk = chunk_len(array.dims().count(), 1);
-    let from: &[u8] = with_width!(array.dtype(), T => cast_slice::<T, _>(array.values()));
-    let to: &mut [u8] = with_width!(dtype, T => cast_slice_mut::<T, _>(result.values_mut()));
-    threads::for_each_chunk(to, chunk * dtype.size(), |i, part| {
-        let width = array.dtype().size();
-        convert(&from[i * chunk * width..][..part.len() / dtype.size() * width], part);
     });
     Ok(result)
 }

@@ -7,7 +7,7 @@ mod pool;
 mod tests;
 
 use std::num::NonZero;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 const VARIABLE: &str = "SHAPEGRAD_THREADS";
 const MAX_THREADS: usize = 1024;
@@ -77,6 +77,12 @@ pub(crate) fn for_each(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
 /// Calls `task` with the index and the contents of each chunk of `data`. The last chunk may be shorter.
 #[inline]
 pub(crate) fn for_each_chunk<T: Send>(data: &mut [T], chunk_len: usize, task: impl Fn(usize, &mut [T]) + Sync) {
+    each_chunk(data, chunk_len, &task);
+}
+
+/// Out of line, so that each task is compiled once and this only once for each type.
+#[inline(never)]
+fn each_chunk<T: Send>(data: &mut [T], chunk_len: usize, task: &(dyn Fn(usize, &mut [T]) + Sync)) {
     let len = data.len();
     if len == 0 {
         return;
@@ -96,14 +102,8 @@ pub(crate) fn for_each_chunk<T: Send>(data: &mut [T], chunk_len: usize, task: im
 
 /// Calls `task` with each item, for work that splits several slices at once.
 pub(crate) fn for_each_item<I: Send>(items: Vec<I>, task: impl Fn(I) + Sync) {
-    if items.len() <= 1 {
-        return items.into_iter().for_each(task);
-    }
-    let slots: Vec<_> = items.into_iter().map(|item| Mutex::new(Some(item))).collect();
-    for_each(slots.len(), &|index| {
-        let item = slots[index].lock().ok().and_then(|mut slot| slot.take());
-        task(item.expect("each index comes once"));
-    });
+    let mut slots: Vec<_> = items.into_iter().map(Some).collect();
+    for_each_chunk(&mut slots, 1, |_, slot| task(slot[0].take().expect("each index comes once")));
 }
 
 /// The start of a slice whose disjoint parts go to different threads.

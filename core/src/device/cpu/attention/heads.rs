@@ -34,7 +34,7 @@ impl Heads {
         let dims = *self.stored.dims();
         let (grid, time) =
             if self.side_by_side { ([dims[0], dims[2]], dims[1]) } else { ([dims[0] * dims[1], 1], dims[2]) };
-        MatMut::grid(self.stored.values_mut(), grid, [time, dims[3]])
+        MatMut::new(self.stored.values_mut(), grid[0] * time, grid[1] * dims[3]).grid(grid, [time, dims[3]])
     }
 
     pub fn into_array(self) -> Array {

@@ -1,6 +1,6 @@
 //! The softmax over one block of scores, and its derivative.
 
-use super::super::math::Lane;
+use super::super::math::{Lane, flushed};
 use super::super::norm::sum_of;
 use super::super::reduce::fold_row;
 use super::super::simd::{self, Vectorized};
@@ -37,7 +37,7 @@ impl<T: Lane> Vectorized for Weigh<'_, T> {
             row.iter_mut().for_each(|score| *score -= top);
         }
         for score in products.iter_mut() {
-            *score = Lane::exp::<FMA>(*score);
+            *score = flushed(Lane::exp::<FMA>(*score));
         }
         for row in products.chunks_exact_mut(seen) {
             // A query that sees no key keeps weights of zero.

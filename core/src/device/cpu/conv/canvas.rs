@@ -4,6 +4,7 @@
 //! cells. The rows of a patch then form one long run, with a few unused cells between each and the next.
 
 use super::super::math::Lane;
+use super::super::threads;
 use super::too_wide;
 use crate::Result;
 use std::ops::Range;
@@ -76,13 +77,19 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    /// Cuts the positions into patches of `most` at most, and fewer if the cache asks for it.
-    pub fn new<T>(sides: [Side; 2], channels: usize, most: usize) -> Result<Canvas> {
+    /// Cuts the positions into patches of `most` at most, and fewer if the cache asks for it, or the `tasks` that
+    /// share one image do.
+    pub fn new<T>(sides: [Side; 2], channels: usize, most: usize, tasks: usize) -> Result<Canvas> {
         let [rows, columns] = &sides;
         let planes = rows.phases.len() * columns.phases.len();
         let most = (CACHED_BYTES / size_of::<T>() / planes / channels).clamp(FEWEST_POSITIONS, most);
         let evenly = |len: usize, most: usize| len.div_ceil(len.div_ceil(most.max(1)));
-        let patch = [evenly(rows.positions, most / columns.positions), evenly(columns.positions, most)];
+        let mut bands = rows.positions.div_ceil((most / columns.positions).max(1));
+        if tasks > 1 && bands > 1 {
+            // So that the threads end together.
+            bands = bands.next_multiple_of(if bands > tasks { tasks } else { threads::count() });
+        }
+        let patch = [rows.positions.div_ceil(bands), evenly(columns.positions, most)];
 
         let shared = if patch[1] == columns.positions { columns.shared_padding() } else { 0 };
         let pitch = patch[1] + columns.span - shared;
@@ -146,9 +153,30 @@ pub(super) fn copy_block<T: Copy>(to: &mut [T], to_grid: Grid, from: &[T], from_
     for row in 0..rows {
         let (to, from) = (&mut to[row * to_grid.row..], &from[row * from_grid.row..]);
         if contiguous {
-            to[..len].copy_from_slice(&from[..len]);
+            copy_row(&mut to[..len], &from[..len]);
+        } else if (to_grid.column, from_grid.column) == (1, 2) && len > 0 {
+            // The usual stride, in a form that vectorises.
+            to[..len - 1].iter_mut().zip(from.as_chunks::<2>().0).for_each(|(to, pair)| *to = pair[0]);
+            to[len - 1] = from[2 * (len - 1)];
         } else {
             (0..len).for_each(|column| to[column * to_grid.column] = from[column * from_grid.column]);
         }
+    }
+}
+
+/// Most rows are too short to pay for a call to `memcpy`. The last piece may overlap the one before.
+#[inline(always)]
+fn copy_row<T: Copy>(to: &mut [T], from: &[T]) {
+    #[inline(always)]
+    fn both_ends<T: Copy, const N: usize>(to: &mut [T], from: &[T]) {
+        let last = to.len() - N;
+        to[..N].copy_from_slice(&from[..N]);
+        to[last..].copy_from_slice(&from[last..]);
+    }
+    match to.len() {
+        4..8 => both_ends::<T, 4>(to, from),
+        8..16 => both_ends::<T, 8>(to, from),
+        16..=32 => both_ends::<T, 16>(to, from),
+        _ => to.copy_from_slice(from),
     }
 }

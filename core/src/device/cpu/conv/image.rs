@@ -2,8 +2,8 @@
 //!
 //! Vectors run along the positions of a patch and weights are read where they lie, so any channel count is fast.
 
-use super::super::gemm::Gemm;
 use super::super::gemm::indirect::{Indirect, Start, Terms, lanes, tile_rows};
+use super::super::gemm::{Gemm, MatMut};
 use super::canvas::{Canvas, Grid, Patch, Side, copy_block};
 use super::{for_each_with_scratch, task_count, too_wide};
 use crate::Result;
@@ -34,7 +34,7 @@ impl Pass {
     pub fn forward<T>(sizes: &Convolution) -> Result<Pass> {
         let sides = sizes.axes.map(|axis| Side::new(axis.input, axis.output, axis.stride, axis.taps()));
         let targets = sizes.axes.map(|axis| Target { len: axis.output, step: 1, taps: vec![0; axis.kernel] });
-        Pass::new::<T>(sides, targets, [sizes.inputs, sizes.outputs], task_count(sizes))
+        Pass::new::<T>(sides, targets, [sizes.inputs, sizes.outputs], sizes)
     }
 
     pub fn transposed<T>(sizes: &Convolution) -> Result<Pass> {
@@ -46,11 +46,12 @@ impl Pass {
             let taps = axis.taps().map(|tap| tap.rem_euclid(axis.stride as isize) as usize).collect();
             Target { len: axis.input, step: axis.stride, taps }
         };
-        Pass::new::<T>(sizes.axes.map(side), sizes.axes.map(target), [sizes.outputs, sizes.inputs], task_count(sizes))
+        Pass::new::<T>(sizes.axes.map(side), sizes.axes.map(target), [sizes.outputs, sizes.inputs], sizes)
     }
 
-    fn new<T>(sides: [Side; 2], targets: [Target; 2], channels: [usize; 2], tasks: usize) -> Result<Pass> {
-        let canvas = Canvas::new::<T>(sides, channels[0], MOST_POSITIONS)?;
+    fn new<T>(sides: [Side; 2], targets: [Target; 2], channels: [usize; 2], sizes: &Convolution) -> Result<Pass> {
+        let tasks = task_count(sizes);
+        let canvas = Canvas::new::<T>(sides, channels[0], MOST_POSITIONS, tasks / (sizes.batch * sizes.groups))?;
         let [rows, columns] = &targets;
         let (height, width) = (rows.taps.len(), columns.taps.len());
         let mut phases = Vec::new();
@@ -69,42 +70,51 @@ impl Pass {
         Ok(Pass { canvas, targets, phases, channels, tasks })
     }
 
-    /// `weight` holds a row for each channel of the result. A task takes a run of the result's planes.
+    /// `weight` holds a row for each channel of the result. A task takes a band of rows, or all, from a run of its planes.
     pub fn run<T: Gemm + Element>(&self, source: &[T], weight: &[T], bias: Option<&[T]>, out: &mut [T]) -> Result<()> {
         let Pass { canvas, targets: [rows, columns], channels: [inputs, outputs], .. } = self;
         let (plane, depth) = (rows.len * columns.len, inputs * rows.taps.len() * columns.taps.len());
         let (images, all_outputs) = (out.len() / plane / outputs, weight.len() / depth);
         let (image_len, patches) = (source.len() / images, canvas.patches());
         let weight_rows: Vec<usize> = (0..all_outputs).map(|channel| channel * depth).collect();
-        // Tasks that share an image each copy it, so it is cut only when there are too few.
-        let per_task = match self.tasks / (2 * images) {
+        // Each task copies the rows that it reads, so an image is cut into bands sooner than into runs of channels.
+        let all_bands = canvas.sides[0].positions.div_ceil(canvas.patch[0]);
+        let bands_per_task = all_bands.div_ceil((self.tasks / images).max(1));
+        let (bands, band_len) = (
+            all_bands.div_ceil(bands_per_task),
+            (bands_per_task * canvas.patch[0] * rows.step).min(rows.len) * columns.len,
+        );
+        let per_task = match self.tasks / (2 * images * bands) {
             0 | 1 => images.div_ceil(self.tasks) * outputs,
             cuts => outputs.div_ceil(cuts),
         };
         let tallest = tile_rows(0..usize::MAX).next().map_or(0, |rows| rows.len());
         let sums_len = tallest * self.run_length::<T>(&patches[0]);
 
-        let tasks = out.chunks_mut(per_task * plane).enumerate().collect();
-        for_each_with_scratch(tasks, canvas.len + sums_len, |(task, mut out): (usize, &mut [T]), scratch| {
+        let runs = (images * outputs).div_ceil(per_task);
+        let tasks = MatMut::new(out, images * outputs, plane).grid([runs, bands], [per_task, band_len]);
+        let tasks = tasks.into_iter().enumerate().collect();
+        for_each_with_scratch(tasks, canvas.len + sums_len, |(task, mut out): (usize, MatMut<T>), scratch| {
             let (cells, sums) = scratch.split_at_mut(canvas.len);
-            let mut next = task * per_task;
-            while !out.is_empty() {
-                let count = (outputs - next % outputs).min(out.len() / plane);
-                let (planes, first) = (out.split_off_mut(..count * plane).unwrap_or_default(), next % all_outputs);
-                for patch in &patches {
+            let (band, mut done) = (task % bands, 0);
+            let patches = patches.chunks(patches.len() / all_bands * bands_per_task).nth(band).unwrap_or_default();
+            while done < out.rows() {
+                let next = task / bands * per_task + done;
+                let (first, count) = (next % all_outputs, (outputs - next % outputs).min(out.rows() - done));
+                for patch in patches {
                     canvas.fill(cells, &source[next / outputs * image_len..][..image_len], patch);
                     for channels in tile_rows(first..first + count) {
-                        let planes = &mut planes[(channels.start - first) * plane..][..channels.len() * plane];
+                        let mut planes = out.some_rows(done + channels.start - first..done + channels.end - first);
                         let start = bias.map_or(Start::Zero, |bias| Start::Bias(&bias[channels.clone()]));
                         for (phase, terms) in &self.phases {
                             let (rows, columns) = (&weight_rows[channels.clone()], self.run_length::<T>(patch));
                             Indirect { left: weight, rows, right: cells, columns, terms, depth: terms.len(), start }
                                 .write(sums);
-                            self.deal(planes, sums.chunks_exact(columns), patch, *phase);
+                            self.deal(&mut planes, band * band_len, sums.chunks_exact(columns), patch, *phase);
                         }
                     }
                 }
-                next += count;
+                done += count;
             }
         })
     }
@@ -114,10 +124,11 @@ impl Pass {
         ((rows.len() - 1) * self.canvas.pitch + columns.len()).next_multiple_of(lanes::<T>())
     }
 
-    /// Copies each channel's sums for one phase of a patch to its plane.
+    /// Copies each channel's sums for one phase of a patch to its plane. `planes` lacks the first `skipped` cells of each.
     fn deal<'a, T: Gemm>(
         &self,
-        planes: &mut [T],
+        planes: &mut MatMut<T>,
+        skipped: usize,
         sums: impl Iterator<Item = &'a [T]>,
         patch: &Patch,
         phase: [usize; 2],
@@ -133,8 +144,8 @@ impl Pass {
         }
         let (to, from) =
             (Grid { row: rows.step * columns.len, column: columns.step }, Grid { row: self.canvas.pitch, column: 1 });
-        for (plane, sums) in planes.chunks_exact_mut(rows.len * columns.len).zip(sums) {
-            copy_block(&mut plane[first[0] * columns.len + first[1]..], to, sums, from, size);
+        for (channel, sums) in (0..planes.rows()).zip(sums) {
+            copy_block(&mut planes.row(channel)[first[0] * columns.len + first[1] - skipped..], to, sums, from, size);
         }
     }
 }

@@ -100,6 +100,9 @@ fn convolution_equals_plain_loops_when_cut_into_patches_and_tasks() {
         (1, 1, 1, 3, [same(3), same(300)]),
         (13, 1, 5, 19, [same(7), same(7)]),
         (1, 1, 23, 37, [same(13), same(13)]),
+        (1, 1, 7, 8, [same(59), same(41)]),
+        (1, 1, 7, 8, [sweep(119, 3, 2, 1, 1), sweep(81, 3, 2, 0, 1)]),
+        (1, 1, 6, 6, [sweep(7, 3, 2, 1, 1), sweep(2300, 3, 2, 1, 1)]),
         (1, 2, 500, 270, [sweep(1, 2, 1, 1, 2), sweep(2, 1, 1, 0, 1)]),
     ] {
         check_convolution(Convolution { batch, groups, inputs, outputs, axes }, rng);

@@ -72,7 +72,7 @@ impl Plan<'_> {
             ..=FEW_CHANNELS => 1,
             outputs => outputs.next_multiple_of(lanes::<T>()).min(tile_width::<T>()),
         };
-        let canvas = Canvas::new::<T>(sides, sizes.inputs, if width == 1 { MOST_DOTTED } else { MOST_POSITIONS })?;
+        let canvas = Canvas::new::<T>(sides, sizes.inputs, if width == 1 { MOST_DOTTED } else { MOST_POSITIONS }, 1)?;
         let (patches, [rows, columns]) = (canvas.patches(), canvas.patch);
         let stack = if patches.len() == 1 { (MOST_POSITIONS / (rows * columns)).clamp(1, sizes.batch) } else { 1 };
 

@@ -3,7 +3,7 @@
 use super::super::math::Lane;
 use super::super::simd::{self, Path};
 use super::pack::pack;
-use super::tile::{TILE_ROWS, TILE_VECTORS};
+use super::tile::{TILE_ROWS, TILE_VECTORS, add_outer_product};
 use super::vector::Vector;
 use super::{Gemm, Mat};
 use std::ops::Range;
@@ -186,16 +186,7 @@ unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
             }
 
             for &[left_offset, right_offset] in &terms.offsets[first..depth.min(first + BLOCK)] {
-                let mut factors = [V::splat(Lane::ZERO); VECTORS];
-                for vector in 0..VECTORS {
-                    factors[vector] = V::load(right.add(right_offset as usize + vector * V::LANES));
-                }
-                for row in 0..ROWS {
-                    let value = V::splat(*lefts[row].add(left_offset as usize));
-                    for vector in 0..VECTORS {
-                        sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
-                    }
-                }
+                add_outer_product(&mut sums, &lefts, left_offset as usize, right.add(right_offset as usize));
             }
 
             for row in 0..ROWS {

@@ -10,6 +10,11 @@ use std::ops::Range;
 
 /// The multiply-adds that make a task worth handing to another thread: a few microseconds' worth.
 const TASK_WORK: usize = 1 << 17;
+/// A thread takes several tasks, so that a slow core can take fewer, if each still has this many outputs and this much
+/// work. Smaller ones would spend their time packing.
+const LARGE_BLOCK: usize = 128 * 256;
+const LONG_TASK: usize = 1 << 22;
+const MOST_TURNS: usize = 8;
 /// A product with fewer rows or columns than this waits for memory, and takes as long as if it had this many.
 const MEMORY_BOUND: usize = 4;
 /// Blocks begin at multiples of these, which are whole tiles for the kernels.
@@ -23,7 +28,9 @@ pub(super) fn run<T: Lane>(product: &mut Product<T>, serial: fn(&mut Product<T>)
     if work < 2 * TASK_WORK {
         return serial(product);
     }
-    run_grid(product, grid(m, n, threads::count().min(work / TASK_WORK)), serial);
+    let threads = threads::count();
+    let turns = if threads == 1 { 1 } else { (m * n / LARGE_BLOCK).min(work / LONG_TASK) / threads };
+    run_grid(product, grid(m, n, (threads * turns.clamp(1, MOST_TURNS)).min(work / TASK_WORK)), serial);
 }
 
 pub(super) fn run_grid<T: Lane>(product: &mut Product<T>, (down, across): (usize, usize), serial: fn(&mut Product<T>)) {

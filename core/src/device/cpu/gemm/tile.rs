@@ -11,6 +11,8 @@ pub(super) const TILE_ROWS: usize = 6;
 pub(super) const TILE_VECTORS: usize = if cfg!(target_arch = "aarch64") { 4 } else { 2 };
 /// A tile with fewer terms than this ends before a prefetch of its output would arrive.
 pub(super) const PREFETCH_DEPTH: usize = 48;
+/// The terms that a whole tile adds in one round of its loop.
+const UNROLLED: usize = 4;
 
 /// Computes `product` one panel of `TILE_VECTORS` vectors at a time, and meanwhile draws `next` towards the cache.
 ///
@@ -119,19 +121,22 @@ unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
             }
         }
 
-        let (mut left, mut right) = (a.at(top, 0), b.ptr.add(first_col));
-        for _ in 0..a.cols {
-            let mut factors = [V::splat(Lane::ZERO); VECTORS];
-            for vector in 0..VECTORS {
-                factors[vector] = V::load(right.add(vector * V::LANES));
+        let mut lefts = [a.ptr; ROWS];
+        for row in 0..ROWS {
+            // Knowing the rows to be evenly spaced, LLVM steps from each to the next, in a chain as slow as the products.
+            lefts[row] = V::opaque(a.at(top + row, 0));
+        }
+        let (mut offset, mut right, mut terms) = (0, b.ptr.add(first_col), a.cols);
+        // The fewer other instructions, the less a core that is shared with another thread slows down.
+        while ROWS == TILE_ROWS && VECTORS == TILE_VECTORS && a.col_stride == 1 && terms >= UNROLLED {
+            for term in 0..UNROLLED {
+                add_outer_product(&mut sums, &lefts, offset + term, right.add(term * b.row_stride));
             }
-            for row in 0..ROWS {
-                let value = V::splat(*left.add(row * a.row_stride));
-                for vector in 0..VECTORS {
-                    sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
-                }
-            }
-            (left, right) = (left.wrapping_add(a.col_stride), right.wrapping_add(b.row_stride));
+            (offset, right, terms) = (offset + UNROLLED, right.wrapping_add(UNROLLED * b.row_stride), terms - UNROLLED);
+        }
+        for _ in 0..terms {
+            add_outer_product(&mut sums, &lefts, offset, right);
+            (offset, right) = (offset + a.col_stride, right.wrapping_add(b.row_stride));
         }
 
         let addend = match write {
@@ -157,4 +162,31 @@ unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
         }
     }
     ROWS
+}
+
+/// Adds the value at `offset` from each of `lefts`, times the vectors at `right`, to that row of `sums`.
+///
+/// # Safety
+/// The CPU must have `V`'s instructions, and all those values must be readable.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "the indices also place the pointers")]
+pub(super) unsafe fn add_outer_product<V: Vector, const ROWS: usize, const VECTORS: usize>(
+    sums: &mut [[V; VECTORS]; ROWS],
+    lefts: &[*const V::Lane; ROWS],
+    offset: usize,
+    right: *const V::Lane,
+) {
+    // SAFETY: the caller's promises.
+    unsafe {
+        let mut factors = [V::splat(Lane::ZERO); VECTORS];
+        for vector in 0..VECTORS {
+            factors[vector] = V::load(right.add(vector * V::LANES));
+        }
+        for row in 0..ROWS {
+            let value = V::splat(*lefts[row].add(offset));
+            for vector in 0..VECTORS {
+                sums[row][vector] = value.mul_add(factors[vector], sums[row][vector]);
+            }
+        }
+    }
 }

@@ -11,8 +11,8 @@ use std::ops::Range;
 
 /// Half of a first-level cache, in bytes.
 const PANEL_BYTES: usize = 16 << 10;
-/// Half of a second-level cache, in bytes.
-const BLOCK_BYTES: usize = 256 << 10;
+/// Most of a second-level cache, in bytes.
+const BLOCK_BYTES: usize = 320 << 10;
 /// An operand that spans no more bytes than this stays cached whatever its strides.
 const COMPACT_BYTES: usize = 32 << 10;
 /// A matrix of more bytes than this is unlikely to stay in any cache.

@@ -34,6 +34,12 @@ pub trait Vector: Copy {
     /// Copies a square with contiguous rows so that its rows become columns.
     unsafe fn transpose(from: *const Self::Lane, from_stride: usize, to: *mut Self::Lane, to_stride: usize);
 
+    /// The same address, of which the optimiser knows nothing.
+    #[inline(always)]
+    fn opaque(address: *const Self::Lane) -> *const Self::Lane {
+        address
+    }
+
     /// Hints that the cache line of `address`, which need not be valid, is wanted soon.
     #[inline(always)]
     fn prefetch(_address: *const Self::Lane) {}

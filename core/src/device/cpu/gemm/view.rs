@@ -79,15 +79,23 @@ impl<'a, T> MatMut<'a, T> {
         Self { ptr: data.as_mut_ptr(), rows, cols, row_stride: cols, borrow: PhantomData }
     }
 
-    /// Cuts a row-major matrix into a grid of blocks of `rows` by `cols`, and lists them row by row. Panics if `data`
-    /// is too short.
-    #[track_caller]
-    pub(crate) fn grid(data: &'a mut [T], [down, across]: [usize; 2], [rows, cols]: [usize; 2]) -> Vec<Self> {
-        let size = |count: usize, each| count.checked_mul(each).expect("the grid's size fits a usize");
-        let whole = Self::new(data, size(down, rows), size(across, cols));
-        // The blocks lie inside `whole` and apart from each other, so each can take over its part of the borrow.
-        let block = |index| Self { ptr: whole.at(index / across * rows, index % across * cols), rows, cols, ..whole };
-        (0..size(down, across)).map(block).collect()
+    /// Cuts the matrix into a grid of blocks of `rows` by `cols`, or less at its edges, and lists them row by row.
+    pub(crate) fn grid(self, [down, across]: [usize; 2], [rows, cols]: [usize; 2]) -> Vec<Self> {
+        let part = |index: usize, step: usize, len: usize| {
+            let start = index.saturating_mul(step).min(len);
+            (start, step.min(len - start))
+        };
+        // The blocks lie inside the matrix and apart from each other, so each can take over its part of the borrow.
+        let block = |index| {
+            let ((top, rows), (left, cols)) =
+                (part(index / across, rows, self.rows), part(index % across, cols, self.cols));
+            Self { ptr: self.at(top, left), rows, cols, ..self }
+        };
+        (0..down.checked_mul(across).expect("the blocks can be counted")).map(block).collect()
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
     }
 
     pub(crate) fn some_rows(&mut self, rows: Range<usize>) -> MatMut<'_, T> {
@@ -111,7 +119,7 @@ impl<'a, T> MatMut<'a, T> {
         self.ptr.wrapping_add(row * self.row_stride + col)
     }
 
-    pub(super) fn row(&mut self, row: usize) -> &mut [T] {
+    pub(crate) fn row(&mut self, row: usize) -> &mut [T] {
         assert!(row < self.rows);
         // SAFETY: the row is in the matrix, which is borrowed exclusively.
         unsafe { std::slice::from_raw_parts_mut(self.at(row, 0), self.cols) }

@@ -45,6 +45,14 @@ macro_rules! vector {
             }
 
             #[inline(always)]
+            fn opaque(address: *const $lane) -> *const $lane {
+                let mut bits = address.addr();
+                // SAFETY: it is no instruction at all. `black_box` would cost a store and a load.
+                unsafe { std::arch::asm!("/* {} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags)) };
+                address.with_addr(bits)
+            }
+
+            #[inline(always)]
             fn prefetch(address: *const $lane) {
                 // SAFETY: every x86-64 CPU has the instruction, and it never faults.
                 unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }

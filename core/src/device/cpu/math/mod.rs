@@ -140,3 +140,15 @@ fn at_most<T: Lane>(x: T, limit: T) -> T {
 fn at_least<T: Lane>(x: T, limit: T) -> T {
     if x < limit { limit } else { x }
 }
+
+/// Zero if `x` is smaller in size than the limit for its type, which is `f32` or `f64`.
+#[inline(always)]
+pub(super) fn at_least_or_zero<T: Lane>(x: T, [single, double]: [f64; 2]) -> T {
+    if x.abs() < T::from_f64(if size_of::<T>() == 4 { single } else { double }) { T::ZERO } else { x }
+}
+
+/// Zero if `x` is near the denormals, so that its products stay clear of them. Many CPUs are slow there.
+#[inline(always)]
+pub(super) fn flushed<T: Lane>(x: T) -> T {
+    at_least_or_zero(x, [1e-30, 1e-290])
+}
