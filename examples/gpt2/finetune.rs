@@ -1,11 +1,11 @@
 //! Training the model further on a text file, in a run that can be stopped and taken up again.
 
+use crate::model::{CONTEXT, Gpt2, Tokens, loss};
 use crate::{CONFIG, TOKENIZER, WEIGHTS};
 use shapegrad::data::Loader;
 use shapegrad::io::{load_checkpoint, save_checkpoint, save_weights};
 use shapegrad::optim::clip_grad_norm;
 use shapegrad::prelude::*;
-use shapegrad_examples::gpt2::{CONTEXT, Gpt2, Tokens, loss};
 use shapegrad_examples::tokenizer::Tokenizer;
 use shapegrad_examples::{Options, Result};
 use std::fs;

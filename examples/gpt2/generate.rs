@@ -1,7 +1,7 @@
 //! Continuing a prompt, one token at a time.
 
+use crate::model::{CONTEXT, Cache, END_OF_TEXT, Gpt2, Tokens, VOCABULARY};
 use shapegrad::prelude::*;
-use shapegrad_examples::gpt2::{CONTEXT, Cache, END_OF_TEXT, Gpt2, Tokens, VOCABULARY};
 use shapegrad_examples::tokenizer::Tokenizer;
 use shapegrad_examples::{Options, Result};
 use std::io::{Write, stdout};

@@ -2,10 +2,11 @@
 
 mod finetune;
 mod generate;
+mod model;
 
 use finetune::Finetuning;
 use generate::Generation;
-use shapegrad_examples::gpt2::{Gpt2, NAME};
+use model::{Gpt2, NAME, VOCABULARY};
 use shapegrad_examples::hub::model_file;
 use shapegrad_examples::tokenizer::Tokenizer;
 use shapegrad_examples::{Options, run};
@@ -29,7 +30,7 @@ fn main() -> std::process::ExitCode {
         }
         let file = |name| model_file(NAME, name, options.path("--weights").as_deref());
         let tokenizer_file = file(TOKENIZER)?;
-        let tokenizer = Tokenizer::load(&tokenizer_file)?;
+        let tokenizer = Tokenizer::load(&tokenizer_file, VOCABULARY)?;
         // Mistakes are found before the large download and the long training.
         let generation = prompt.map(|prompt| Generation::new(prompt, &tokenizer, &options)).transpose()?;
         let finetuning = text.map(|text| Finetuning::new(&text, &tokenizer, &options)).transpose()?;

@@ -1,9 +1,8 @@
-//! What the examples share: two pretrained models, options, a progress bar and plots.
+//! What the examples share: small models, downloads, options, a progress bar and plots.
 
 pub mod classifiers;
 #[cfg(not(feature = "mpi"))]
 pub mod distributed;
-pub mod gpt2;
 #[cfg(feature = "pretrained")]
 pub mod hub;
 mod options;
@@ -11,7 +10,6 @@ mod options;
 pub mod picture;
 pub mod plot;
 mod progress;
-pub mod resnet;
 #[cfg(feature = "pretrained")]
 pub mod tokenizer;
 

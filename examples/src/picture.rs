@@ -1,12 +1,14 @@
 //! Turning a PNG or JPEG file into ResNet-18's input, as timm does.
 
 use crate::Result;
-use crate::resnet::SIDE;
 use image::imageops::{self, FilterType};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader, Rgb, RgbImage};
 use shapegrad::prelude::*;
 use std::io::Cursor;
 use std::path::Path;
+
+/// The height and the width that ImageNet's classifiers take.
+const SIDE: usize = 224;
 
 /// One picture's red, green and blue planes.
 pub type Planes = Tensor<shape![3, { SIDE }, { SIDE }]>;

@@ -1,7 +1,6 @@
 //! GPT-2's way from text to tokens and back.
 
 use crate::Result;
-use crate::gpt2::VOCABULARY;
 use std::path::Path;
 
 /// The tokenizer keeps many times a text's size while it works, so it gets about this many bytes at a time.
@@ -12,14 +11,14 @@ pub struct Tokenizer(tokenizers::Tokenizer);
 
 impl Tokenizer {
     /// Reads the file, and checks that it has GPT-2's number of tokens.
-    pub fn load(path: &Path) -> Result<Tokenizer> {
+    pub fn load(path: &Path, vocabulary: usize) -> Result<Tokenizer> {
         let fault = |cause| format!("{}: {cause}", path.display());
         let mut tokenizer = tokenizers::Tokenizer::from_file(path).map_err(fault)?;
         // Transformers saves the padding and the truncation of its last call in the file.
         tokenizer.with_padding(None).with_truncation(None).map_err(fault)?;
         match tokenizer.get_vocab(true).into_values().max().map_or(0, |last| last as usize + 1) {
-            VOCABULARY => Ok(Tokenizer(tokenizer)),
-            count => Err(fault(format!("it has {count} tokens, but the model has {VOCABULARY}").into()).into()),
+            count if count == vocabulary => Ok(Tokenizer(tokenizer)),
+            count => Err(fault(format!("it has {count} tokens, but the model has {vocabulary}").into()).into()),
         }
     }
 

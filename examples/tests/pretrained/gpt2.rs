@@ -1,9 +1,13 @@
 //! DistilGPT2 and its tokenizer against Transformers.
 
+#[allow(dead_code)]
+#[path = "../../gpt2/model.rs"]
+mod model;
+
 use crate::Scratch;
 use crate::reference::Reference;
+use model::{CONTEXT, Cache, Gpt2, NAME, Tokens, VOCABULARY, loss};
 use shapegrad::prelude::*;
-use shapegrad_examples::gpt2::{CONTEXT, Cache, Gpt2, NAME, Tokens, loss};
 use shapegrad_examples::hub::model_file;
 use shapegrad_examples::tokenizer::Tokenizer;
 use std::path::PathBuf;
@@ -17,7 +21,7 @@ pub fn file(name: &str) -> PathBuf {
 }
 
 fn tokenizer() -> Tokenizer {
-    Tokenizer::load(&file("tokenizer.json")).unwrap()
+    Tokenizer::load(&file("tokenizer.json"), VOCABULARY).unwrap()
 }
 
 fn matches_pytorch<E: Float>() {
@@ -96,5 +100,5 @@ fn truncation_that_was_saved_with_a_tokenizer_is_ignored() {
         (Scratch::new("truncation"), tokenizers::Tokenizer::from_file(file("tokenizer.json")).unwrap());
     saved.with_truncation(Some(tokenizers::TruncationParams { max_length: 4, ..Default::default() })).unwrap();
     let path = scratch.file("tokenizer.json", saved.to_string(false).unwrap());
-    assert_eq!(Tokenizer::load(&path).unwrap().encode(TEXT).unwrap().len(), 12);
+    assert_eq!(Tokenizer::load(&path, VOCABULARY).unwrap().encode(TEXT).unwrap().len(), 12);
 }

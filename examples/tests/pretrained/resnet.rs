@@ -1,9 +1,12 @@
 //! ResNet-18 against timm.
 
+#[path = "../../resnet/model.rs"]
+mod model;
+
 use crate::reference::Reference;
+use model::{Images, NAME, ResNet18, SIDE, loss};
 use shapegrad::prelude::*;
 use shapegrad_examples::hub::model_file;
-use shapegrad_examples::resnet::{Images, NAME, ResNet18, SIDE, loss};
 
 fn waves<E: Float>() -> Images<Const<1>, E> {
     let value = |position: usize| {

@@ -1,11 +1,18 @@
 //! The two models of the examples, with weights from the formula.
 
+#[allow(dead_code)]
+#[path = "../../../../examples/gpt2/model.rs"]
+mod gpt2;
+#[allow(dead_code)]
+#[path = "../../../../examples/resnet/model.rs"]
+mod resnet;
+
 use crate::data;
 use crate::setup::{Batch, Setup};
 use crate::workload::{Loss, Workload};
+use gpt2::{Cache, Gpt2, Tokens, VOCABULARY};
+use resnet::{Images, ResNet18};
 use shapegrad::prelude::*;
-use shapegrad_examples::gpt2::{self, Cache, Gpt2, Tokens, VOCABULARY};
-use shapegrad_examples::resnet::{self, Images, ResNet18};
 
 /// Weights repeat, so that they are quick to make. A prime above the vocabulary's size keeps all rows different.
 const PERIOD: usize = 65_537;

@@ -1,11 +1,18 @@
 //! Exports the example models: `onnx-models FOLDER GPT2_WEIGHTS RESNET_WEIGHTS`.
 
+#[allow(dead_code)]
+#[path = "../../../../examples/gpt2/model.rs"]
+mod gpt2;
+#[allow(dead_code)]
+#[path = "../../../../examples/resnet/model.rs"]
+mod resnet;
+
+use gpt2::{CONTEXT, Gpt2, Tokens, VOCABULARY};
+use resnet::ResNet18;
 use shapegrad::onnx::Export;
 use shapegrad::prelude::*;
 use shapegrad::{AnyTensor, Element, Result};
 use shapegrad_examples::classifiers::{Batch, Classifier, Cnn, Images, Mlp};
-use shapegrad_examples::gpt2::{CONTEXT, Gpt2, Tokens, VOCABULARY};
-use shapegrad_examples::resnet::{self, ResNet18};
 use shapegrad_onnx::Case;
 use std::path::{Path, PathBuf};
 

@@ -1,13 +1,16 @@
 //! Says what a picture shows, with a pretrained ResNet-18.
 
+#[allow(dead_code, reason = "the tests and benchmarks also train the model")]
+mod model;
+
+use model::{NAME, ResNet18};
 use shapegrad::prelude::*;
 use shapegrad_examples::hub::model_file;
-use shapegrad_examples::resnet::{NAME, ResNet18};
 use shapegrad_examples::{Options, picture, run};
 use std::io::{Write, stdout};
 
 const USAGE: &str = "resnet [--weights DIR] [--device cpu|cuda|wgpu] IMAGE";
-const CLASSES: &str = include_str!("data/imagenet_classes.txt");
+const CLASSES: &str = include_str!("../data/imagenet_classes.txt");
 
 fn main() -> std::process::ExitCode {
     run(|| {
