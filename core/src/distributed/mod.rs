@@ -42,10 +42,10 @@ impl Cluster {
         self.transport.size
     }
 
-    /// Opens this rank's device. The first rank on a host takes `"cuda"` to mean `cuda:0`, the next `cuda:1`, and so on.
-    /// Any other name, such as `"cpu"` or `"cuda:0"`, means what it does to `parse`.
+    /// Opens this rank's device. To the first rank on a host `"cuda"` means `cuda:0`, to the next `cuda:1`, and so on,
+    /// and likewise `"wgpu"`. Any other name, such as `"cpu"` or `"cuda:0"`, means what it does to `parse`.
     pub fn device(&self, name: &str) -> Result<Device> {
-        if name == "cuda" { Device::cuda(self.local_rank) } else { name.parse() }
+        if matches!(name, "cuda" | "wgpu") { format!("{name}:{}", self.local_rank).parse() } else { name.parse() }
     }
 
     /// This rank's share of the loader's next batch, and how many examples count in it. The loader's batch size is

@@ -46,7 +46,7 @@ fn ignoring_an_error_does_not_hang() {
 }
 
 #[test]
-fn models_that_differ_are_refused_on_every_rank() {
+fn models_that_differ_are_refused() {
     type Weight<E> = Param<(Batch,), E>;
     fn weights<E: Float>(sizes: &[usize]) -> Result<Vec<Weight<E>>> {
         sizes.iter().map(|&size| Tensor::zeros_with(Batch(size)).map(Param::new)).collect()

@@ -73,10 +73,9 @@ impl Job {
     }
 
     #[track_caller]
-    pub fn succeeds(self) -> String {
+    pub fn succeeds(self) {
         let (ranks, text) = (self.ranks, self.output(0));
         assert_eq!(text.matches(DONE).count(), ranks, "{text}");
-        text
     }
 
     #[track_caller]

@@ -35,6 +35,7 @@ struct Noisy {
 #[test]
 fn a_killed_job_ends_and_resumes_to_the_unbroken_result() {
     let path = scratch("restart.safetensors");
+    let result_of = |case: &str, rank: usize| scratch(&format!("{case}-{rank}.txt"));
     as_rank(|cluster, case| {
         let (data, mut rng) = (data()?, Rng::new(0));
         let mut loader = Loader::new(&data, 7).shuffled(&mut rng);
@@ -61,18 +62,18 @@ fn a_killed_job_ends_and_resumes_to_the_unbroken_result() {
                 }
             }
         }
-        println!("\nresult: {:?}", values(&model));
+        std::fs::write(result_of(case, cluster.rank()), format!("{:?}", values(&model))).unwrap();
         Ok(())
     });
     let results = |case| {
-        let text = Job::new(2, case).succeeds();
-        text.lines().filter(|line| line.starts_with("result: ")).map(str::to_owned).collect::<Vec<_>>()
+        Job::new(2, case).succeeds();
+        [0, 1].map(|rank| std::fs::read_to_string(result_of(case, rank)).unwrap())
     };
     std::fs::remove_file(&path).ok();
     Job::new(2, "killed").fails(128 + 9, "rank 1");
     let (resumed, unbroken) = (results("resumed"), results("unbroken"));
     assert_eq!(resumed, unbroken);
-    assert!(unbroken.len() == 2 && unbroken[0] == unbroken[1] && !unbroken[0].contains("NaN"), "{unbroken:?}");
+    assert!(unbroken[0] == unbroken[1] && !unbroken[0].contains("NaN"), "{unbroken:?}");
 }
 
 #[test]

@@ -110,6 +110,18 @@ fn ranks_match_one_process_with_derived_gradients_and_on_the_tape() {
 }
 
 #[test]
+#[cfg(feature = "wgpu")]
+fn tensors_on_wgpu_go_through_the_host() {
+    as_rank(|cluster, _| {
+        cluster.device("wgpu:0")?.set_default();
+        crate::gradients::average_every_float_type(cluster)?;
+        crate::gradients::share_buffers(cluster)?;
+        train_both_ways(cluster, false)
+    });
+    Job::new(2, "").succeeds();
+}
+
+#[test]
 fn each_example_counts_on_one_rank() {
     as_rank(|cluster, _| {
         let data = Dataset::new(Tensor::<shape![Batch], u32>::from_vec((0..8).collect())?)?;
