@@ -1,51 +1,23 @@
 //! Learns to read handwritten digits, with shapes checked and the backward pass derived at compile time.
 //!
-//! The data is E. Alpaydin and C. Kaynak's *Optical Recognition of Handwritten Digits* (1998), under CC BY 4.0; see
-//! `data/README.md`.
+//! The model, its loss and the data are in `src/digits.rs`.
 
-use shapegrad::io::Csv;
 use shapegrad::prelude::*;
+use shapegrad_examples::digits::{BATCH, EPOCHS, LEARNING_RATE, Mlp, NOISE, load, logits, loss};
 use shapegrad_examples::plot::{Plot, confusion_matrix};
-use shapegrad_examples::{Options, Progress, Result, run, save};
-
-const EPOCHS: usize = 60;
-const BATCH: usize = 32;
-/// Noise on the training pixels keeps the model from learning so few images by heart.
-const NOISE: f32 = 0.2;
-
-dims!(Batch);
-type Images = Tensor<shape![Batch, 64]>;
-type Labels = Tensor<shape![Batch], u32>;
-
-#[derive(Module)]
-struct Mlp {
-    hidden: Linear<64, 128>,
-    output: Linear<128, 10>,
-}
-
-#[differentiable]
-fn logits(model: &Mlp, x: &Images) -> Tensor<shape![Batch, 10]> {
-    model.output.forward(&model.hidden.forward(x).relu())
-}
-
-#[differentiable]
-fn loss(model: &Mlp, x: &Images, y: &Labels) -> Scalar {
-    logits(model, x).cross_entropy(y)
-}
+use shapegrad_examples::{Options, Progress, run, save};
 
 fn main() -> std::process::ExitCode {
     run(|| {
         let mut rng =
             Rng::new(Options::read("digits [--seed N] [--device cpu|cuda|wgpu]")?.use_device()?.get("--seed", 0)?);
-        let digits = load()?;
-        let train = digits.subset((0..digits.len()).filter(|row| row % 5 != 4))?;
-        let test = digits.subset((0..digits.len()).filter(|row| row % 5 == 4))?;
+        let (train, test) = load()?;
         let (test_x, test_y) = test.all();
 
         let mut model = Mlp::init(&mut rng);
         println!("{}\n", model.summary());
         let steps = EPOCHS * train.batches(BATCH).len();
-        let mut adam = Adam::new(1e-2).schedule(Schedule::cosine(steps as u64, 0.0));
+        let mut adam = Adam::new(LEARNING_RATE).schedule(Schedule::cosine(steps as u64, 0.0));
         let (mut progress, mut train_curve, mut test_curve) = (Progress::new("training", steps), vec![], vec![]);
         for epoch in 1..=EPOCHS {
             for (x, y) in train.batches(BATCH).shuffled(&mut rng) {
@@ -74,12 +46,4 @@ fn main() -> std::process::ExitCode {
         println!("test accuracy: {:.4}", correct as f64 / test.len() as f64);
         Ok(())
     })
-}
-
-/// Each row of the file is 64 pixels from 0 to 16, and then the label.
-fn load() -> Result<Dataset<(Images, Labels)>> {
-    let text = std::io::read_to_string(flate2::read::GzDecoder::new(&include_bytes!("data/digits.csv.gz")[..]))?;
-    let table = Csv::from_bytes(text.as_bytes())?;
-    let pixels: Images = table.columns_except(["label"])?;
-    Ok(Dataset::new((pixels / 16.0, table.column("label")?))?)
 }

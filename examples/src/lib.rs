@@ -1,6 +1,7 @@
 //! What the examples share: small models, downloads, options, a progress bar and plots.
 
 pub mod classifiers;
+pub mod digits;
 #[cfg(not(feature = "mpi"))]
 pub mod distributed;
 #[cfg(feature = "pretrained")]
