@@ -5,14 +5,15 @@ use super::pack::CACHE_LINE;
 use super::vector::Vector;
 use super::{Mat, Product, Write};
 
-/// Six rows of two vectors, two vectors of `b` and one of `a` fill the 16 registers of AVX2.
-pub(super) const TILE_ROWS: usize = 6;
+/// Six rows of two vectors, two vectors of `b` and one of `a` fill the 16 registers of AVX2. WebAssembly also
+/// needs one for each product, and its engine keeps some, so six rows would spill.
+pub(super) const TILE_ROWS: usize = if cfg!(target_arch = "wasm32") { 4 } else { 6 };
 /// NEON has 32 registers, of which six rows of four vectors take 24.
 pub(super) const TILE_VECTORS: usize = if cfg!(target_arch = "aarch64") { 4 } else { 2 };
 /// A tile with fewer terms than this ends before a prefetch of its output would arrive.
 pub(super) const PREFETCH_DEPTH: usize = 48;
-/// The terms that a whole tile adds in one round of its loop.
-const UNROLLED: usize = 4;
+/// The terms that a whole tile adds in one round of its loop. In Chromium, more than one is slower.
+const UNROLLED: usize = if cfg!(target_arch = "wasm32") { 1 } else { 4 };
 
 /// Computes `product` one panel of `TILE_VECTORS` vectors at a time, and meanwhile draws `next` towards the cache.
 ///
