@@ -116,6 +116,8 @@ mod manual {
     struct Gradients;
     #[doc = include_str!("../../docs/macro.md")]
     struct Macro;
+    #[doc = include_str!("../../docs/platforms.md")]
+    struct Platforms;
     #[doc = include_str!("../../docs/shapes.md")]
     struct Shapes;
     #[doc = include_str!("../../docs/training.md")]
