@@ -100,7 +100,8 @@ functions! {
     rem_euclid(x, y) within 1.0 => x.rem_euclid(y);
     round(x, y) within 0.0 => x.round();
     round_ties_even(x, y) within 0.0 => x.round_ties_even();
-    floor_and_ceil(x, y) within 0.0 => x.floor().min(y.ceil());
+    floor(x, y) within 0.0 => x.floor();
+    ceil(x, y) within 0.0 => x.ceil();
     extremes(x, y) within 0.0 => x.max(y).copysign(x.signum().max(-1.0));
 }
 

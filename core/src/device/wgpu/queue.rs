@@ -1,7 +1,7 @@
 //! Batches of dispatches, and copies to and from the host.
 //!
-//! A submission costs far more than a dispatch, so dispatches are held back until there are many or the host reads. Their
-//! parameters travel in one upload, and a bind group is made once for each kernel and set of buffers.
+//! A submission costs far more than a dispatch, so dispatches are held back until there are many or the host reads.
+//! Their parameters travel in one upload, and a bind group is made once for each kernel and set of buffers.
 
 use super::buffers::{Buffers, STORAGE, create};
 use super::pipelines::Pipeline;

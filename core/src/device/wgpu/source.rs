@@ -86,8 +86,8 @@ impl Formula {
         let Formula { expression, is_packed } = self;
         let (inputs, outputs) = (operands(expression), expression.outputs.len());
         let is_used = |file: &&str| {
-            let defines = |line: &Line| matches!(line, Line::Primitive(Entry(_, name), _) if file.contains(&format!("fn op_{name}(")));
-            expression.lines.iter().any(defines)
+            let defines = |name: &str| file.contains(&format!("fn op_{name}("));
+            expression.lines.iter().any(|line| matches!(line, Line::Primitive(Entry(_, name), _) if defines(name)))
         };
         let functions = [library::PRIMITIVES, library::EXPONENTIAL, library::CIRCULAR].into_iter().filter(is_used);
         let mut text: String =

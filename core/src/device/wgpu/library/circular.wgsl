@@ -3,8 +3,8 @@
 const PI = 3.14159265358979323846;
 const ROOT_3 = 1.73205080756887729353;
 
-// The bits of `1 / (2 pi)`, from 64 places before the binary point.
-var<private> TURNS_PER_RADIAN: array<u32, 37> = array<u32, 37>(
+// The bits of the turns in a radian, from 64 places before the binary point.
+var<private> TURNS: array<u32, 37> = array<u32, 37>(
     0, 0, 0x28be60db, 0x9391054a, 0x7f09d5f4, 0x7d4d3770, 0x36d8a566, 0x4f10e410, 0x7f9458ea, 0xf7aef158, 0x6dc91b8e,
     0x909374b8, 0x01924bba, 0x82746487, 0x3f877ac7, 0x2c4a69cf, 0xba208d7d, 0x4baed121, 0x3a671c09, 0xad17df90,
     0x4e64758e, 0x60d4ce7d, 0x272117e2, 0xef7e4a0e, 0xc7fe25ff, 0xf7816603, 0xfbcbc462, 0xd6829b47, 0xdb4d9fb3,
@@ -27,20 +27,23 @@ fn of_radians(x: T) -> Angle {
     let digits = widened((size_bits(x) & FRACTION) + FRACTION + Bits(1));
     let start = u32(max(i32(u32(size_bits(x) >> FRACTION_BITS)) - BIAS - i32(FRACTION_BITS) + 64, 0));
     let at = start / 32u;
-    let words = vec4(TURNS_PER_RADIAN[at], TURNS_PER_RADIAN[at + 1u], TURNS_PER_RADIAN[at + 2u], TURNS_PER_RADIAN[at + 3u]);
-    let following = vec4(words.yzw, TURNS_PER_RADIAN[at + 4u]);
+    let words = vec4(TURNS[at], TURNS[at + 1u], TURNS[at + 2u], TURNS[at + 3u]);
+    let following = vec4(words.yzw, TURNS[at + 4u]);
     let window = (words << vec4(start % 32u)) | ((following >> vec4(1u)) >> vec4(31u - start % 32u));
-    let carries = long_add(Long(whole_product(digits.x, window.z).y, 0u), Long(whole_product(digits.y, window.w).y, 0u));
+    let spilt = vec2(whole_product(digits.x, window.z).y, whole_product(digits.y, window.w).y);
+    let carries = long_add(Long(spilt.x, 0u), Long(spilt.y, 0u));
     let turns = long_add(long_add(long_mul(digits, window.yx), whole_product(digits.y, window.z)), carries);
     let angle = of_turns(long_negated_if(turns, has_sign(x)));
     let is_small = less(abs(x), T(PI / 4.0));
-    return Angle(select(angle.quarters, 0u, is_small), select(select(not_a_number(), angle.radians, is_finite(x)), x, is_small));
+    let radians = select(not_a_number(), angle.radians, is_finite(x));
+    return Angle(select(angle.quarters, 0u, is_small), select(radians, x, is_small));
 }
 
 fn sine_and_cosine(angle: Angle) -> vec2<T> {
     var series = vec2(T(1));
     for (var k = 5 * PRECISION; k > 0; k--) {
-        series = 1.0 - series * (angle.radians * angle.radians * (1.0 / vec2(T(2 * k * (2 * k + 1)), T(2 * k * (2 * k - 1)))));
+        let divisors = vec2(T(2 * k * (2 * k + 1)), T(2 * k * (2 * k - 1)));
+        series = 1.0 - series * (angle.radians * angle.radians * (1.0 / divisors));
     }
     let near = vec2(angle.radians * series.x, series.y);
     let turned = select(near, vec2(near.y, -near.x), (angle.quarters & 1u) != 0u);

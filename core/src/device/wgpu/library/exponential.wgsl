@@ -80,7 +80,7 @@ fn op_powf(x: T, y: T) -> T {
     // So few digits that the product with an exponent is exact.
     let head = float(bits(y) & ~Bits(0xfff));
     var size = exp2_of_sum(head * parts.x, rounded(y - head) * parts.x + y * (parts.y * LOG2_E));
-    let is_integer = y == floor(y);
+    let is_integer = y == truncated(y);
     // Multiplying keeps small powers of integers exact.
     var product = T(1);
     var square = abs(x);
@@ -92,9 +92,8 @@ fn op_powf(x: T, y: T) -> T {
     if is_zero(x) | is_infinite(x) | !less(abs(y), T(1e30)) {
         size = select(select(T(0), highest(), (abs(x) > 1.0) != has_sign(y)), T(1), abs(x) == 1.0);
     }
-    let is_odd = is_integer & is_finite(y) & (0.5 * y != floor(0.5 * y));
     let is_undefined = !are_ordered(x, y) | (less(x, T(0)) & is_finite(x) & !is_integer);
-    let power = select(select(size, with_sign(size, x), is_odd), not_a_number(), is_undefined);
+    let power = select(select(size, with_sign(size, x), is_integer & is_odd(y)), not_a_number(), is_undefined);
     return select(power, T(1), is_zero(y) | (bits(x) == bits(T(1))));
 }
 
@@ -149,7 +148,7 @@ fn op_erf(x: T) -> T {
     var series = T(1);
     for (var k = 12 * PRECISION + 2; k > 0; k--) { series = 1.0 + series * (twice_square * (1.0 / T(2 * k + 1))); }
     var fraction = T(0);
-    for (var k = 8 * PRECISION * PRECISION; k > 0; k--) {
+    for (var k = 10 * PRECISION * PRECISION; k > 0; k--) {
         fraction = T((2 * k - 1) * 2 * k) / (twice_square + T(4 * k + 1) - fraction);
     }
     let factor = 1.12837916709551257390 * size * op_exp(-size * size);

@@ -26,6 +26,14 @@ fn long_as_float(a: Long) -> T { return T(a.y) * 4294967296.0 + T(a.x); }
 
 fn root(x: T) -> T { return select(select(sqrt(x), x, is_zero(x) | !is_finite(x)), not_a_number(), less(x, T(0))); }
 
+// llvmpipe's own rounding takes every `f64` above 2^24 for an integer.
+fn truncated(x: T) -> T {
+    let exponent = i32(u32(size_bits(x) >> FRACTION_BITS)) - BIAS;
+    return float(bits(x) & ~select(FRACTION >> min(u32(exponent), FRACTION_BITS), ~SIGN, exponent < 0));
+}
+
+fn is_odd(integer: T) -> bool { return is_finite(integer) & (truncated(0.5 * integer) != 0.5 * integer); }
+
 fn power_of_two(exponent: i32) -> T { return float(Bits(u32(exponent + BIAS)) << FRACTION_BITS); }
 
 // `x * 2^exponent`, in two steps so that it can overflow and underflow.

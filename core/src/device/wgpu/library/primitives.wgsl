@@ -1,5 +1,5 @@
-// The functions that a machine supplies, with those of `exponential.wgsl` and `circular.wgsl`. The op table builds every
-// other value, and every slope, from these. Each has the meaning of Rust's method of that name.
+// The functions that a machine supplies, with those of `exponential.wgsl` and `circular.wgsl`. The op table builds
+// every other value, and every slope, from these. Each has the meaning of Rust's method of that name.
 
 fn flag(condition: bool) -> T { return select(T(0), T(1), condition); }
 
@@ -20,14 +20,19 @@ fn op_min(x: T, y: T) -> T { return select(x, y, is_nan(x) | less(y, x)); }
 fn op_abs(x: T) -> T { return float(size_bits(x)); }
 fn op_signum(x: T) -> T { return select(with_sign(T(1), x), x, is_nan(x)); }
 fn op_copysign(x: T, y: T) -> T { return with_sign(x, y); }
-fn op_floor(x: T) -> T { return floor(x); }
-fn op_ceil(x: T) -> T { return ceil(x); }
-fn op_trunc(x: T) -> T { return trunc(x); }
-fn op_round(x: T) -> T { return with_sign(abs(trunc(x)) + flag(abs(x - trunc(x)) >= 0.5), x); }
-fn op_round_ties_even(x: T) -> T { return round(x); }
 fn op_sqrt(x: T) -> T { return root(x); }
 fn op_to_degrees(x: T) -> T { return x * 57.295779513082320877; }
 fn op_to_radians(x: T) -> T { return x * 0.017453292519943295769; }
+
+// The integer toward zero, or the next one.
+fn whole(x: T, goes_further: bool) -> T { return with_sign(abs(truncated(x)) + flag(goes_further), x); }
+fn excess(x: T) -> T { return abs(x - truncated(x)); }
+
+fn op_trunc(x: T) -> T { return truncated(x); }
+fn op_floor(x: T) -> T { return whole(x, x < truncated(x)); }
+fn op_ceil(x: T) -> T { return whole(x, x > truncated(x)); }
+fn op_round(x: T) -> T { return whole(x, excess(x) >= 0.5); }
+fn op_round_ties_even(x: T) -> T { return whole(x, select(excess(x) > 0.5, excess(x) >= 0.5, is_odd(truncated(x)))); }
 
 // Long division, which is exact. WGSL's `%` is not.
 fn op_modulo(x: T, y: T) -> T {
@@ -36,7 +41,7 @@ fn op_modulo(x: T, y: T) -> T {
     let divisor = split(y);
     var rest = split(x);
     for (; rest.exponent >= divisor.exponent; rest.exponent--) {
-        rest.mantissa = 2.0 * select(rest.mantissa, rest.mantissa - divisor.mantissa, rest.mantissa >= divisor.mantissa);
+        rest.mantissa = 2.0 * (rest.mantissa - select(T(0), divisor.mantissa, rest.mantissa >= divisor.mantissa));
     }
     return with_sign(scaled(rest.mantissa, rest.exponent), x);
 }
@@ -51,5 +56,6 @@ fn op_hypot(x: T, y: T) -> T {
     let exponent = split(larger).exponent;
     let sides = vec2(scaled(x, -exponent), scaled(y, -exponent));
     let ordinary = scaled(sqrt(sides.x * sides.x + sides.y * sides.y), exponent);
-    return select(select(ordinary, larger, is_zero(larger) | is_nan(larger)), highest(), is_infinite(x) | is_infinite(y));
+    let unless_infinite = select(ordinary, larger, is_zero(larger) | is_nan(larger));
+    return select(unless_infinite, highest(), is_infinite(x) | is_infinite(y));
 }

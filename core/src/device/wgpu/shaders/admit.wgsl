@@ -1,4 +1,4 @@
-// Copies integers as `i64`. One that is not among the `count` from `first`, which wrap, is reported and becomes `first`.
+// Copies integers as `i64`. One outside the `count` from `first`, which wrap, is reported and becomes `first`.
 
 struct Parameters {
     grid: Grid,

@@ -38,7 +38,8 @@ fn to_float(format: Format, x: Number) -> Long {
     let lost = select(long_left(x.digits, 64u - dropped), Long(), dropped > 64u);
     let rounds_up = long_below(LONG_TOP, lost | Long(kept.x & 1u, 0u));
     // The leading digit adds one to the field, and so may rounding.
-    let finite = long_add(long_left(Long(u32(max(field, 1) - 1), 0u), fraction_bits), long_add(kept, Long(u32(rounds_up), 0u)));
+    let field_below = long_left(Long(u32(max(field, 1) - 1), 0u), fraction_bits);
+    let finite = long_add(field_below, long_add(kept, Long(u32(rounds_up), 0u)));
     let infinite = long_left(Long(u32(2 * bias(format) + 1), 0u), fraction_bits);
     let special = infinite | long_left(Long(u32(x.is_nan), 0u), fraction_bits - 1u);
     let size = select(select(finite, special, x.exponent > bias(format)), Long(), long_is_zero(x.digits));

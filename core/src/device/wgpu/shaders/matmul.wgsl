@@ -39,8 +39,12 @@ fn stage(side: u32, thread: u32, origin: u32, steps: vec2<u32>, lines: u32, star
     let line = 4u * slot.x + vec4(0u, 1u, 2u, 3u);
     let at = origin + (start + slot.y) * steps.y + line * steps.x;
     let inside = (line < vec4(lines)) & vec4(start + slot.y < p.end);
-    slabs[side * THREADS + slot.y * SIDE + slot.x] =
-        vec4(entry(side, at.x, inside.x), entry(side, at.y, inside.y), entry(side, at.z, inside.z), entry(side, at.w, inside.w));
+    slabs[side * THREADS + slot.y * SIDE + slot.x] = vec4(
+        entry(side, at.x, inside.x),
+        entry(side, at.y, inside.y),
+        entry(side, at.z, inside.z),
+        entry(side, at.w, inside.w),
+    );
 }
 
 fn multiply(team: Team) {

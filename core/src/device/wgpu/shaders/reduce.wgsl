@@ -1,5 +1,5 @@
-// Reduces the middle axis of `[outer, len, inner]`. Each `span` of the axis gives one result, and the host reduces those
-// again. Nothing is added atomically, so every run gives the same bits.
+// Reduces the middle axis of `[outer, len, inner]`. Each `span` of the axis gives one result, and the host reduces
+// those again. Nothing is added atomically, so every run gives the same bits.
 
 struct Parameters { grid: Grid, offset: u32, len: u32, inner: u32, span: u32, spans: u32, reduction: u32 }
 

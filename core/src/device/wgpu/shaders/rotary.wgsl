@@ -9,7 +9,8 @@ struct Parameters { grid: Grid, first_position: Long, time: u32, pairs: u32, int
 fn rotate(task: u32) {
     let pair = task % p.pairs;
     let row = task / p.pairs;
-    let turn = sine_and_cosine(of_turns(long_mul(long_add(p.first_position, Long(row % p.time, 0u)), frequencies[pair])));
+    let position = long_add(p.first_position, Long(row % p.time, 0u));
+    let turn = sine_and_cosine(of_turns(long_mul(position, frequencies[pair])));
     let sine = p.direction * turn.x;
     let at = 2u * row * p.pairs + select(vec2(pair, pair + p.pairs), 2u * pair + vec2(0u, 1u), p.interleaved != 0u);
     let a = x[at.x];

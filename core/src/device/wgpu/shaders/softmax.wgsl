@@ -18,7 +18,8 @@ struct Parameters {
 fn softmax(team: Team) {
     let start = team.row * p.width;
     let attends = p.queries > 0u;
-    let seen = select(p.width, u32(clamp(i32(team.row % max(p.queries, 1u)) + p.diagonal + 1, 0, i32(p.width))), attends);
+    let last_key = i32(team.row % max(p.queries, 1u)) + p.diagonal;
+    let seen = select(p.width, u32(clamp(last_key + 1, 0, i32(p.width))), attends);
     var top = lowest();
     for (var i = team.first; i < seen; i += team.size) { top = combine(MAX, top, x[start + i]); }
     top = share(team, MAX, top);
@@ -30,7 +31,8 @@ fn softmax(team: Team) {
     let log_total = op_ln(total);
     for (var i = team.first; i < p.width; i += team.size) {
         let shifted = rounded(x[start + i] - top);
-        out[start + i] = select(T(0), select(op_exp(shifted) / total, shifted - log_total, p.is_logarithm != 0u), i < seen);
+        let y = select(op_exp(shifted) / total, shifted - log_total, p.is_logarithm != 0u);
+        out[start + i] = select(T(0), y, i < seen);
     }
 }
 

@@ -30,7 +30,9 @@ struct Parameters {
 fn has_fault() -> bool { return atomicLoad(&record.is_set) != 0u; }
 
 // With no decay, an infinite parameter does not make its gradient NaN.
-fn decayed(i: u32) -> T { return select(gradient[i] + p.weight_decay * param[p.offsets.x + i], gradient[i], is_zero(p.weight_decay)); }
+fn decayed(i: u32) -> T {
+    return select(gradient[i] + p.weight_decay * param[p.offsets.x + i], gradient[i], is_zero(p.weight_decay));
+}
 
 fn sgd(i: u32) {
     if has_fault() { return; }

@@ -10,7 +10,9 @@ struct Parameters { grid: Grid, rows: u32, width: u32 }
 // One team averages minus the log-probability of each row's label.
 fn mean_surprise(team: Team) {
     var total = T(0);
-    for (var row = team.first; row < p.rows; row += team.size) { total -= log_probabilities[row * p.width + labels[row].x]; }
+    for (var row = team.first; row < p.rows; row += team.size) {
+        total -= log_probabilities[row * p.width + labels[row].x];
+    }
     total = share(team, SUM, total);
     if team.first == 0u { out[0] = select(total / T(p.rows), not_a_number(), p.rows == 0u); }
 }

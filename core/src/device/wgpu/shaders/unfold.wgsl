@@ -1,7 +1,7 @@
 // Relates images to their windows, which are `[planes, taps down, taps across, outputs down, outputs across]`.
 
-// Tap `k` of output `i` reads input `i * stride + k * dilation - padding`. The host has checked that the `padded` length
-// fits 32 bits, so no such position wraps into the image.
+// Tap `k` of output `i` reads input `i * stride + k * dilation - padding`. The host has checked that the `padded`
+// length fits 32 bits, so no such position wraps into the image.
 struct Sweep { input: u32, output: u32, kernel: u32, stride: u32, padding: u32, dilation: u32, padded: u32 }
 
 struct Parameters { grid: Grid, down: Sweep, @align(16) across: Sweep, @align(16) images_offset: u32 }
