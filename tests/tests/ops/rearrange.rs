@@ -88,7 +88,7 @@ fn transposed_views_of_every_size_copy_exactly() {
         let values = (0..2 * rows * (columns + 1)).map(|i| i as u32).collect();
         let x = Tensor::<shape![Dyn, Dyn, Dyn], u32>::from_vec_with(sizes, values).unwrap();
         let view = x.narrow_with::<2, Dyn>(1, Dyn(columns)).t();
-        let at = |i: usize| x.at([i / (rows * columns), i % rows, i / rows % columns + 1]);
+        let at = |i: usize| ((i / (rows * columns) * rows + i % rows) * (columns + 1) + i / rows % columns + 1) as u32;
         let expected: Vec<u32> = (0..view.numel()).map(at).collect();
         assert_eq!(view.contiguous().to_vec(), expected);
         assert_eq!((&view + 0).to_vec(), expected);
