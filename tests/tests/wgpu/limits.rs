@@ -115,8 +115,8 @@ fn a_deep_product_takes_several_launches() {
 
 #[test]
 fn a_loop_that_the_driver_cuts_short_gives_no_wrong_answer() {
-    match Tensor::<shape![1, 1, 300, 300]>::ones().avg_pool2d::<300>().sum().to_device(&Device::CPU) {
-        Ok(mean) => assert_close(&[mean.item()], &[1.0], 1e-5),
+    match Tensor::<shape![1, 1, 300, 300]>::arange().max_pool2d::<300>().sum().to_device(&Device::CPU) {
+        Ok(largest) => assert_eq!(largest.item(), 89_999.0),
         Err(error) => assert!(error.to_string().contains("llvmpipe cut a kernel short"), "{error}"),
     }
     gpu().synchronize().unwrap();

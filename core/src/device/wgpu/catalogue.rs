@@ -65,10 +65,10 @@ kernels! {
     Multiply: multiply in "matmul" for FLOATS with BY_TEAMS TEAM OPERANDS NUMBERS;
     Unfold: unfold in "unfold" for FLOATS with EACH;
     Fold: fold in "unfold" for FLOATS with EACH;
-    Resample: resample in "pool" for FLOATS with EACH;
-    MaxPool: max_pool in "pool" for FLOATS with EACH;
-    AddAtWinners: add_at_winners in "pool" for FLOATS with EACH;
-    TakeWinners: take_winners in "pool" for FLOATS with EACH;
+    Resample: resample in "pool" for FLOATS with BY_TEAMS TEAM;
+    MaxPool: max_pool in "pool" for FLOATS with EACH TEAM;
+    AddAtWinners: add_at_winners in "pool" for FLOATS with EACH TEAM;
+    TakeWinners: take_winners in "pool" for FLOATS with EACH TEAM;
     Softmax: softmax in "softmax" for FLOATS with BY_TEAMS TEAM EXPONENTIAL;
     SoftmaxBackward: softmax_backward in "softmax" for FLOATS with BY_TEAMS TEAM EXPONENTIAL;
     MeanSurprise: mean_surprise in "surprise" for FLOATS with BY_TEAMS TEAM EXPONENTIAL;

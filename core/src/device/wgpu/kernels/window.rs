@@ -45,13 +45,15 @@ impl Pools for Wgpu {
     }
 
     fn visit(&self, Planes { from, to, terms: [down, across] }: &Planes<'_>, visit: Visit<'_>) -> Result<()> {
-        let (kernel, given, found) = match visit {
-            Visit::Resample => (Kernel::Resample, None, None),
-            Visit::MaxPool(winners) => (Kernel::MaxPool, None, Some(winners)),
-            Visit::AddAtWinners(winners) => (Kernel::AddAtWinners, Some(winners), None),
+        // A term is four words of its table, and each result's start is two.
+        let terms = |(table, [_, results]): &(Array, [usize; 2])| table.dims().count() / 4 / results;
+        let (kernel, team, given, found) = match visit {
+            Visit::Resample => (Kernel::Resample, self.team(terms(down) * terms(across)), None, None),
+            Visit::MaxPool(winners) => (Kernel::MaxPool, 1, None, Some(winners)),
+            Visit::AddAtWinners(winners) => (Kernel::AddAtWinners, 1, Some(winners), None),
         };
         let launch = self.launch_for(from, kernel).sizes(down.1).sizes(across.1).read(&down.0).read(&across.0);
-        launch.read(*from).read(given).write(*to).write(found).over(to.dims().count())
+        launch.read(*from).read(given).write(*to).write(found).by_teams(to.dims().count(), team)
     }
 }
 

@@ -28,17 +28,23 @@ fn terms_of(result: u32) -> Terms {
 
 fn place_of(row: u32, column: u32) -> u32 { return down[row].x * p.sources_across + across[column].x; }
 
-fn resample(result: u32) {
-    let terms = terms_of(result);
+// A window may be a whole image, so a team shares it, and each member keeps what its sum has lost (Kahan, 1965).
+fn resample(team: Team) {
+    let terms = terms_of(team.row);
+    let width = (terms.columns.y - terms.columns.x) / 2u;
     var sum = T(0);
-    for (var row = terms.rows.x; row < terms.rows.y; row += 2u) {
-        var of_row = T(0);
-        for (var column = terms.columns.x; column < terms.columns.y; column += 2u) {
-            of_row += float(narrowed(across[column + 1u])) * source[terms.plane + place_of(row, column)];
-        }
-        sum += float(narrowed(down[row + 1u])) * of_row;
+    var lost = T(0);
+    for (var i = team.first; i < (terms.rows.y - terms.rows.x) / 2u * width; i += team.size) {
+        let row = terms.rows.x + 2u * (i / width);
+        let column = terms.columns.x + 2u * (i % width);
+        let weight = float(narrowed(down[row + 1u])) * float(narrowed(across[column + 1u]));
+        let term = rounded(weight * source[terms.plane + place_of(row, column)] + lost);
+        let next = rounded(sum + term);
+        lost = select(T(0), term - rounded(next - sum), is_finite(next));
+        sum = next;
     }
-    out[result] = sum;
+    sum = share(team, SUM, sum);
+    if team.first == 0u { out[team.row] = sum; }
 }
 
 // The first of equals wins, and the last NaN beats them all.
