@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 pub(crate) struct Expression {
     /// For an op of the table, the name of its precompiled kernel.
     pub symbol: Option<String>,
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
     pub inputs: usize,
     pub lines: Vec<Line>,
     /// The line that holds each output.
