@@ -1,9 +1,6 @@
-//! What the examples share: small models, downloads, options, a progress bar and plots.
+//! What the examples share: the digits model, downloads, options, a progress bar and plots.
 
-pub mod classifiers;
 pub mod digits;
-#[cfg(not(feature = "mpi"))]
-pub mod distributed;
 #[cfg(feature = "pretrained")]
 pub mod hub;
 mod options;
@@ -16,8 +13,6 @@ pub mod tokenizer;
 
 pub use options::Options;
 pub use progress::Progress;
-#[cfg(feature = "mpi")]
-pub use shapegrad::distributed;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -30,3 +30,8 @@ pub fn companion(method: &Ident) -> Ident {
 pub fn local(name: &str) -> Ident {
     Ident::new(&format!("__{name}"), Span::mixed_site())
 }
+
+/// Whether two pieces of syntax are written alike. syn's own `==` would add seconds to every cold build.
+pub fn same_tokens(a: &impl quote::ToTokens, b: &impl quote::ToTokens) -> bool {
+    a.to_token_stream().to_string() == b.to_token_stream().to_string()
+}

@@ -1,6 +1,7 @@
 //! What a function's signature says about gradients.
 
 use crate::names;
+use crate::names::same_tokens;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -140,7 +141,7 @@ pub fn referent(ty: &Type) -> &Type {
 
 /// Whether a type holds a reference or a lifetime, which a `where` clause could not leave unnamed.
 pub fn has_borrow(ty: &Type) -> bool {
-    unborrowed(ty) != *ty
+    !same_tokens(&unborrowed(ty), ty)
 }
 
 impl Parameter {

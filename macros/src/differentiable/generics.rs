@@ -1,6 +1,6 @@
 //! Rewrites a signature's generics for its companion.
 
-use crate::names::runtime;
+use crate::names::{runtime, same_tokens};
 use crate::signature::{self, Parameter, is_discrete, shadow};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -61,7 +61,7 @@ pub fn give_derivative(ty: &Type, generics: &mut Generics) -> Result<bool> {
     let Type::Path(syn::TypePath { qself: None, path }) = own else { return Ok(false) };
     let predicates = generics.where_clause.iter_mut().flat_map(|clause| &mut clause.predicates);
     let in_clause = predicates.filter_map(|predicate| match predicate {
-        syn::WherePredicate::Type(predicate) if predicate.bounded_ty == *own => Some(&mut predicate.bounds),
+        syn::WherePredicate::Type(predicate) if same_tokens(&predicate.bounded_ty, own) => Some(&mut predicate.bounds),
         _ => None,
     });
     let inline = generics.params.iter_mut().filter_map(|parameter| match parameter {

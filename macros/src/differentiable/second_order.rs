@@ -3,7 +3,7 @@
 use super::api::Api;
 use super::generics::{generic_names, turbofish};
 use super::syntax::is_named;
-use crate::names::{local, runtime};
+use crate::names::{local, runtime, same_tokens};
 use crate::signature::{bounds, mentions, referent};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
@@ -31,12 +31,12 @@ fn number_type<'a>(api: &'a Api) -> Option<&'a Ident> {
     let fits = function.parameters.iter().enumerate().all(|(position, parameter)| {
         is_made_of(referent(&parameter.ty), &own) || !(mentions(&parameter.ty, number) || api.wrt.contains(&position))
     });
-    (is_real && fits && api.loss == own).then_some(number)
+    (is_real && fits && same_tokens(&api.loss, &own)).then_some(number)
 }
 
 fn is_made_of(ty: &Type, number: &Type) -> bool {
     match ty {
-        _ if ty == number => true,
+        _ if same_tokens(ty, number) => true,
         Type::Array(syn::TypeArray { elem, .. }) | Type::Slice(syn::TypeSlice { elem, .. }) => is_made_of(elem, number),
         Type::Tuple(tuple) => !tuple.elems.is_empty() && tuple.elems.iter().all(|element| is_made_of(element, number)),
         Type::Path(path) if is_named(&path.path, &["Vec"]) => {

@@ -3,7 +3,7 @@
 use super::Lower;
 use super::value::{ANY_DEPTH, Form, Value};
 use crate::differentiable::syntax::{assigns, is_place, is_simple, jumps_out};
-use crate::names::{local, runtime};
+use crate::names::{local, runtime, same_tokens};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::punctuated::Punctuated;
@@ -76,7 +76,7 @@ impl Lower {
                 if let Ok(mut arguments) = call.parse_body_with(Punctuated::<Expr, syn::Token![,]>::parse_terminated) {
                     let written = arguments.clone();
                     arguments.iter_mut().for_each(|argument| self.visit_expr_mut(argument));
-                    if arguments != written {
+                    if !same_tokens(&arguments, &written) {
                         call.tokens = arguments.into_token_stream();
                     }
                 }

@@ -1,5 +1,7 @@
 //! Exports the example models: `onnx-models FOLDER GPT2_WEIGHTS RESNET_WEIGHTS`.
 
+#[path = "../../../../examples/fashion_mnist/classifiers.rs"]
+mod classifiers;
 #[allow(dead_code)]
 #[path = "../../../../examples/gpt2/model.rs"]
 mod gpt2;
@@ -7,12 +9,12 @@ mod gpt2;
 #[path = "../../../../examples/resnet/model.rs"]
 mod resnet;
 
+use classifiers::{Batch, Classifier, Cnn, Images, Mlp};
 use gpt2::{CONTEXT, Gpt2, Tokens, VOCABULARY};
 use resnet::ResNet18;
 use shapegrad::onnx::Export;
 use shapegrad::prelude::*;
 use shapegrad::{AnyTensor, Element, Result};
-use shapegrad_examples::classifiers::{Batch, Classifier, Cnn, Images, Mlp};
 use shapegrad_onnx::Case;
 use std::path::{Path, PathBuf};
 

@@ -2,10 +2,17 @@
 //!
 //! Built with `--features mpi` and started by `mpirun`, its processes share each batch.
 
+mod classifiers;
+#[cfg(not(feature = "mpi"))]
+#[path = "alone.rs"]
+mod distributed;
+
+use classifiers::{Batch, Classifier, Cnn, Images, Mlp};
+use distributed::Cluster;
+#[cfg(feature = "mpi")]
+use shapegrad::distributed;
 use shapegrad::io::{load_checkpoint, read_array, save_checkpoint};
 use shapegrad::prelude::*;
-use shapegrad_examples::classifiers::{Batch, Classifier, Cnn, Images, Mlp};
-use shapegrad_examples::distributed::{self, Cluster};
 use shapegrad_examples::{Options, Progress, Result, run};
 use std::path::Path;
 use std::time::Instant;
