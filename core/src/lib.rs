@@ -5,6 +5,8 @@
 extern crate self as shapegrad;
 
 #[macro_use]
+mod indirect;
+#[macro_use]
 mod tuples;
 mod error;
 mod few;

@@ -85,7 +85,7 @@ impl Array {
 
     #[inline(never)]
     fn allocate(dtype: DType, dims: Dims, storage: impl FnOnce(Buffer) -> Storage) -> Result<Array> {
-        let buffer = Buffer::new(bytes_of(dtype, dims)?);
+        let buffer = indirect!(Buffer::new, bytes_of(dtype, dims)?);
         let buffer = buffer.ok_or_else(|| Error::Allocation { sizes: dims.to_vec(), cause: "out of memory" })?;
         let (layout, values) = (Layout::row_major(dims), Values::Own(storage(buffer)));
         Ok(Array(Shared::new(Header { layout, dtype, device: Device::CPU, run: Some(dims.count()), values })))

@@ -53,7 +53,7 @@ macro_rules! dispatch {
             #[inline]
             pub(crate) fn $name($($argument: $ty),*) -> Result<$result> {
                 match $on.device() {
-                    Device(None) => cpu::$name($($argument),*),
+                    Device(None) => indirect!(cpu::$name, $($argument),*),
                     Device(Some(backend)) => backend.$name($($argument),*),
                 }
             }

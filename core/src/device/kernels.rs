@@ -23,14 +23,14 @@ pub(crate) fn full<E: Element>(device: Device, dims: Dims, value: E) -> Result<A
 
 /// A row-major copy in storage of its own.
 pub(crate) fn copy(array: &Array) -> Result<Array> {
-    array.device().0.map_or_else(|| cpu::copy(array), |backend| converted(backend, array, array.dtype()))
+    array.device().0.map_or_else(|| indirect!(cpu::copy, array), |backend| converted(backend, array, array.dtype()))
 }
 
 /// Converts as `as` does. Integers pass through `i64`, so they keep every digit.
 pub(crate) fn cast(array: &Array, dtype: DType) -> Result<Array> {
     match array.device().0.filter(|_| array.dtype() != dtype) {
         Some(backend) => converted(backend, array, dtype),
-        None => cpu::cast(array, dtype),
+        None => indirect!(cpu::cast, array, dtype),
     }
 }
 
@@ -40,7 +40,7 @@ pub(crate) fn write_slice(target: &mut Array, part: &Array, axis: usize, start: 
         Some(backend) => {
             backend.write(&target.view(target.layout().sliced(axis, start, part.dims()[axis], step)), part)
         }
-        None => cpu::write_slice(target, part, axis, start, step),
+        None => indirect!(cpu::write_slice, target, part, axis, start, step),
     }
 }
 
@@ -66,7 +66,7 @@ pub(crate) fn zeros_around(patch: Patch) -> Result<Array> {
 
 /// `sum += part`, for float arrays of equal sizes. The CPU takes half floats only if `part` is zeros around a patch.
 pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
-    let Some(backend) = sum.device().0 else { return cpu::add_assign(sum, part) };
+    let Some(backend) = sum.device().0 else { return indirect!(cpu::add_assign, sum, part) };
     *sum = backend.add(sum, part)?;
     Ok(())
 }

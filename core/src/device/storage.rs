@@ -69,7 +69,7 @@ impl Storage {
     pub fn buffer(&self) -> &Buffer {
         match self {
             Storage::Ready(buffer) => buffer,
-            Storage::Deferred(deferred) => deferred.buffer(),
+            Storage::Deferred(deferred) => indirect!(Deferred::buffer, &**deferred),
             _ => not_on_host(),
         }
     }
@@ -79,7 +79,7 @@ impl Storage {
         match self {
             Storage::Ready(buffer) => buffer,
             Storage::Deferred(deferred) => {
-                deferred.buffer();
+                indirect!(Deferred::buffer, &**deferred);
                 deferred.written.get_mut().expect("the values were just written")
             }
             _ => not_on_host(),

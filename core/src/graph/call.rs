@@ -89,7 +89,7 @@ impl Call {
         if is_observed || !arrays.iter().all(is_ordinary) {
             return Call::new(name, op, inputs).run();
         }
-        match op.run(&arrays) {
+        match indirect!(Op::run, &op, &arrays[..]) {
             Ok(output) => AnyTensor::computed(output, level::leaves_tape(inputs.into_iter())),
             Err(error) => Origin::here(name).fail(error),
         }
@@ -195,24 +195,29 @@ fn evaluate(op: &Arc<dyn Op>, origin: Origin, inputs: &[AnyTensor]) -> AnyTensor
     if is_live {
         op.expect_derivative();
     }
-    let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect_few();
-    let is_on_cpu = arrays.iter().all(|array| array.device().is_cpu());
-    let mut output = match if is_on_cpu { run_widened(&**op, &arrays) } else { run_on_gpu(&**op, origin, &arrays) } {
+    let output = match indirect!(compute, &**op, origin, inputs) {
         Ok(output) => output,
         Err(error) => origin.fail(error),
     };
-    if trace::is_on() {
-        // A trace knows a value by its array, and a kernel may have returned one of its inputs.
-        output = output.view(*output.layout());
-        trace::note(origin, op.form(), inputs, &output);
-    }
-    nan::watch_forward(origin, &arrays, &output);
+    nan::watch_forward(origin, inputs, &output);
     let is_off_tape = level::leaves_tape(inputs.iter()) && output.dtype().is_float();
     let output = AnyTensor::computed(output, is_off_tape);
     if !is_live {
         return output;
     }
-    attach(op, origin, &inputs.iter().collect_few::<[_; 4]>(), output)
+    indirect!(attach, op, origin, &*inputs.iter().collect_few::<[_; 4]>(), output)
+}
+
+fn compute(op: &dyn Op, origin: Origin, inputs: &[AnyTensor]) -> Result<Array> {
+    let arrays: SmallVec<[&Array; 4]> = inputs.iter().map(AnyTensor::array).collect_few();
+    let is_on_cpu = arrays.iter().all(|array| array.device().is_cpu());
+    let mut output = if is_on_cpu { run_widened(op, &arrays) } else { run_on_gpu(op, origin, &arrays) }?;
+    if trace::is_on() {
+        // A trace knows a value by its array, and a kernel may have returned one of its inputs.
+        output = output.view(*output.layout());
+        trace::note(origin, op.form(), inputs, &output);
+    }
+    Ok(output)
 }
 
 #[inline(never)]

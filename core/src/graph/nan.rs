@@ -22,15 +22,19 @@ pub(super) fn is_watching() -> bool {
 }
 
 fn has_nan(array: &Array) -> bool {
+    indirect!(search, array)
+}
+
+fn search(array: &Array) -> bool {
     let values = || array.on(Device::CPU).unwrap_or_else(|error| panic!("detect_nan: {error}"));
     array.dtype().is_float()
         && with_element!(array.dtype(), E => cpu::to_vec::<E>(&values()).into_iter().any(|x| x.to_float().is_nan()))
 }
 
 #[track_caller]
-pub(super) fn watch_forward(origin: Origin, inputs: &[&Array], output: &Array) {
+pub(super) fn watch_forward(origin: Origin, inputs: &[AnyTensor], output: &Array) {
     if WATCHING.get() && has_nan(output) {
-        let blame = if inputs.iter().any(|input| has_nan(input)) { "was given" } else { "made" };
+        let blame = if inputs.iter().any(|input| has_nan(input.array())) { "was given" } else { "made" };
         panic!("`{}` at {} {blame} a NaN in the forward pass", origin.name, origin.location);
     }
 }

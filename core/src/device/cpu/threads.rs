@@ -69,7 +69,7 @@ pub(crate) fn for_each(tasks: usize, task: &(dyn Fn(usize) + Sync)) {
     #[cfg(test)]
     let task = &super::simd::forcing::inherit(task);
     static POOL: pool::Pool = pool::Pool::new();
-    if tasks <= 1 || count() == 1 || !POOL.try_run(count() - 1, tasks, task) {
+    if tasks <= 1 || count() == 1 || !indirect!(pool::Pool::try_run, &POOL, count() - 1, tasks, task) {
         (0..tasks).for_each(task);
     }
 }
