@@ -4,10 +4,22 @@
 //! So values are flushed to zero a little above that range, far below anything that could move a parameter.
 
 use super::math::{Lane, at_least_or_zero, flushed};
+use super::simd::{Vectorized, Width};
 use super::strided::TILE;
 use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::{AdamStep, Array, RmsPropStep, SgdStep, with_float};
+
+/// Whether the path has a fused multiply-add. A closure cannot be generic over that, but it folds once inlined.
+#[derive(Clone, Copy)]
+struct Fused(bool);
+
+impl Fused {
+    #[inline(always)]
+    fn mul_add<T: Lane>(self, x: T, factor: T, term: T) -> T {
+        if self.0 { x.mul_add::<true>(factor, term) } else { x * factor + term }
+    }
+}
 
 /// The square of a value, or zero if a thousandth of that would be denormal.
 #[inline(always)]
@@ -18,8 +30,8 @@ fn square<T: Lane>(x: T) -> T {
 
 /// The next running average of squares.
 #[inline(always)]
-fn mean_square<T: Lane>(old: T, gradient: T, keep: T, take: T) -> T {
-    at_least_or_zero(old, [2e-38, 1e-305]) * keep + square(gradient) * take
+fn mean_square<T: Lane>(fused: Fused, old: T, gradient: T, keep: T, take: T) -> T {
+    fused.mul_add(square(gradient), take, at_least_or_zero(old, [2e-38, 1e-305]) * keep)
 }
 
 /// The gradient with weight decay. With none, an infinite parameter does not make it NaN.
@@ -33,9 +45,9 @@ pub(crate) fn sgd(param: &mut Array, gradient: &Array, state: &mut [&mut Array],
         let [rate, momentum, decay] = [step.rate, step.momentum, step.weight_decay].map(T::from_f64);
         let nesterov = step.nesterov;
         if state.is_empty() {
-            return run(param, gradient, state, #[inline(always)] move |p: T, g, []| (p - rate * decayed(g, p, decay), []));
+            return run(param, gradient, state, #[inline(always)] move |_, p: T, g, []| (p - rate * decayed(g, p, decay), []));
         }
-        run(param, gradient, state, #[inline(always)] move |p: T, g, [buffer]| {
+        run(param, gradient, state, #[inline(always)] move |_, p: T, g, [buffer]| {
             let g = decayed(g, p, decay);
             let buffer = flushed(buffer * momentum + g);
             (p - rate * if nesterov { g + momentum * buffer } else { buffer }, [buffer])
@@ -48,10 +60,10 @@ pub(crate) fn adam(param: &mut Array, gradient: &Array, state: &mut [&mut Array]
     with_float!(param.dtype(), T => {
         let [step_size, spread, take1, keep2, take2, eps, decay, shrink] =
             [step_size, spread, 1.0 - beta1, beta2, 1.0 - beta2, eps, weight_decay, shrink].map(T::from_f64);
-        run(param, gradient, state, #[inline(always)] move |p: T, g, [mean, squares]| {
+        run(param, gradient, state, #[inline(always)] move |fused, p: T, g, [mean, squares]| {
             let g = decayed(g, p, decay);
-            let (mean, squares) = (flushed(mean + (g - mean) * take1), mean_square(squares, g, keep2, take2));
-            (p * shrink - step_size * mean / (squares.sqrt() * spread + eps), [mean, squares])
+            let (mean, squares) = (flushed(fused.mul_add(g - mean, take1, mean)), mean_square(fused, squares, g, keep2, take2));
+            (fused.mul_add(p, shrink, -(step_size * mean / fused.mul_add(squares.sqrt(), spread, eps))), [mean, squares])
         })
     })
 }
@@ -67,9 +79,9 @@ pub(crate) fn rms_prop(
             [step.rate, step.alpha, 1.0 - step.alpha, step.eps, step.momentum, step.weight_decay].map(T::from_f64);
         macro_rules! with_state {
             ($($mean:ident)?; $($buffer:ident)?) => {
-                run(param, gradient, state, #[inline(always)] move |p: T, g, [squares $(, $mean)? $(, $buffer)?]| {
+                run(param, gradient, state, #[inline(always)] move |fused, p: T, g, [squares $(, $mean)? $(, $buffer)?]| {
                     let g = decayed(g, p, decay);
-                    let squares = mean_square(squares, g, keep, take);
+                    let squares = mean_square(fused, squares, g, keep, take);
                     $(let $mean = flushed($mean + (g - $mean) * take);)?
                     // Rounding can take a variance just below zero.
                     let variance = squares $(- square($mean))?;
@@ -94,7 +106,7 @@ fn run<T: Lane, const N: usize>(
     param: &mut Array,
     gradient: &Array,
     state: &mut [&mut Array],
-    update: impl Fn(T, T, [T; N]) -> (T, [T; N]) + Copy + Sync,
+    update: impl Fn(Fused, T, T, [T; N]) -> (T, [T; N]) + Copy + Sync,
 ) -> Result<()> {
     /// Roughly, in additions.
     const COST: usize = 8;
@@ -110,12 +122,7 @@ fn run<T: Lane, const N: usize>(
     state.iter_mut().try_for_each(|array| array.make_writable())?;
     let state: &mut [&mut Array; N] = state.try_into().expect("the rule names the state that its kernel takes");
     let (mut param, mut state) = (param.values_mut::<T>(), state.each_mut().map(|array| array.values_mut::<T>()));
-    let part = |(param, gradient, state): (&mut [T], &[T], [&mut [T]; N])| {
-        simd::vectorized(
-            #[inline(always)]
-            move || sweep(param, gradient, state, update),
-        )
-    };
+    let part = |(param, gradient, state)| simd::dispatch(Sweep { param, gradient, state, update });
     let chunk = chunk_len(gradient.len(), COST).next_multiple_of(TILE);
     if gradient.len() <= chunk {
         part((param, gradient, state));
@@ -131,27 +138,35 @@ fn run<T: Lane, const N: usize>(
     Ok(())
 }
 
-#[inline(always)]
-#[allow(clippy::needless_range_loop)] // Plain indices vectorise, and cost a debug build no calls.
-fn sweep<T: Lane, const N: usize>(
-    param: &mut [T],
-    gradient: &[T],
-    state: [&mut [T]; N],
-    update: impl Fn(T, T, [T; N]) -> (T, [T; N]),
-) {
-    let len = param.len();
-    for k in 0..N {
-        assert!(state[k].len() == len);
-    }
-    assert!(gradient.len() == len);
-    for i in 0..len {
-        let mut own = [T::ZERO; N];
+struct Sweep<'a, T, F, const N: usize> {
+    param: &'a mut [T],
+    gradient: &'a [T],
+    state: [&'a mut [T]; N],
+    update: F,
+}
+
+impl<T: Lane, F: Fn(Fused, T, T, [T; N]) -> (T, [T; N]), const N: usize> Vectorized for Sweep<'_, T, F, N> {
+    type Output = ();
+    const WIDEST: Width = Width::Medium;
+
+    #[inline(always)]
+    #[allow(clippy::needless_range_loop)] // Plain indices vectorise, and cost a debug build no calls.
+    fn run<const FMA: bool>(self) {
+        let Sweep { param, gradient, state, update } = self;
+        let len = param.len();
         for k in 0..N {
-            own[k] = state[k][i];
+            assert!(state[k].len() == len);
         }
-        (param[i], own) = update(param[i], gradient[i], own);
-        for k in 0..N {
-            state[k][i] = own[k];
+        assert!(gradient.len() == len);
+        for i in 0..len {
+            let mut own = [T::ZERO; N];
+            for k in 0..N {
+                own[k] = state[k][i];
+            }
+            (param[i], own) = update(Fused(FMA), param[i], gradient[i], own);
+            for k in 0..N {
+                state[k][i] = own[k];
+            }
         }
     }
 }

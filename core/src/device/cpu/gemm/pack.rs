@@ -105,8 +105,10 @@ unsafe fn copy_rows<V: Vector>(from: &Mat<V::Lane>, to: *mut V::Lane, stride: us
 #[inline(always)]
 unsafe fn gather<V: Vector>(from: &Mat<V::Lane>, to: *mut V::Lane, stride: usize) {
     let from = *from;
-    let squares = |len: usize| if from.row_stride == 1 { len / V::SQUARE } else { 0 };
-    let (down, across) = (squares(from.rows), squares(from.cols));
+    let has_squares = from.row_stride == 1 && from.rows.min(from.cols) >= V::SQUARE;
+    // The last square may overlap the one before.
+    let squares =
+        |len: usize| (0..len.div_ceil(V::SQUARE)).map(move |square| (square * V::SQUARE).min(len - V::SQUARE));
     // SAFETY: reads stay inside `from`, whose columns are contiguous if there are squares, and writes stop at the end
     // of a row's padding.
     unsafe {
@@ -115,20 +117,21 @@ unsafe fn gather<V: Vector>(from: &Mat<V::Lane>, to: *mut V::Lane, stride: usize
                 V::splat(Lane::ZERO).store(to.add(row * stride + from.cols / V::LANES * V::LANES));
             }
         }
-        for col in (0..across).map(|square| square * V::SQUARE) {
-            for row in (0..down).map(|square| square * V::SQUARE) {
-                V::transpose(
-                    from.ptr.add(col * from.col_stride + row),
-                    from.col_stride,
-                    to.add(row * stride + col),
-                    stride,
-                );
+        if has_squares {
+            for col in squares(from.cols) {
+                for row in squares(from.rows) {
+                    V::transpose(
+                        from.ptr.add(col * from.col_stride + row),
+                        from.col_stride,
+                        to.add(row * stride + col),
+                        stride,
+                    );
+                }
             }
+            return;
         }
-        let first_col = if down * V::SQUARE == from.rows { across * V::SQUARE } else { 0 };
-        for col in first_col..from.cols {
-            let first_row = if col < across * V::SQUARE { down * V::SQUARE } else { 0 };
-            for row in first_row..from.rows {
+        for col in 0..from.cols {
+            for row in 0..from.rows {
                 *to.add(row * stride + col) = *from.at(row, col);
             }
         }

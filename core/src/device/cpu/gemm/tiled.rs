@@ -17,6 +17,8 @@ const BLOCK_BYTES: usize = 320 << 10;
 const COMPACT_BYTES: usize = 32 << 10;
 /// A matrix of more bytes than this is unlikely to stay in any cache.
 const UNCACHED_BYTES: usize = 8 << 20;
+/// With this few terms, a tile is done sooner than even the last-level cache supplies its output.
+const SHALLOW: usize = 8;
 /// How many sequential streams the hardware's prefetcher can be trusted to follow.
 const STREAMS: usize = 16;
 
@@ -126,9 +128,8 @@ fn is_compact<T>(matrix: &Mat<T>) -> bool {
 /// Whether the time goes to writing `c`, which is then best done along a few rows at a time.
 #[inline(always)]
 fn is_output_bound<T>(Product { c, a, .. }: &Product<T>) -> bool {
-    a.cols < PREFETCH_DEPTH
-        && c.rows * c.cols * size_of::<T>() > UNCACHED_BYTES
-        && c.cols * size_of::<T>() > 8 * CACHE_LINE
+    let cached = if a.cols <= SHALLOW { BLOCK_BYTES } else { UNCACHED_BYTES };
+    a.cols < PREFETCH_DEPTH && c.rows * c.cols * size_of::<T>() > cached && c.cols * size_of::<T>() > 8 * CACHE_LINE
 }
 
 /// A step of about `most` at most that cuts `len` into nearly equal parts.

@@ -36,7 +36,7 @@ macro_rules! vector {
                 fn load(from: *const $lane) -> Self = $load(from);
                 fn store(self: Self, to: *mut $lane) -> () = $store(to, self);
                 fn load_first(from: *const $lane, len: usize) -> Self = $load_first(from, $mask(len));
-                fn store_first(self: Self, to: *mut $lane, len: usize) -> () = $store_first(to, $mask(len), self);
+                fn store_first(self: Self, to: *mut $lane, len: usize) -> () = $store_first(to, len, self);
                 fn add(self: Self, other: Self) -> Self = $add(self, other);
                 fn mul_add(self: Self, a: Self, b: Self) -> Self = $mul_add(self, a, b);
                 fn sums(vectors: [Self; 4]) -> [$lane; 4] = $sums(vectors);
@@ -75,14 +75,14 @@ macro_rules! forward {
 vector! {
     __m256 = [f32; 8], features = "avx2,fma", square = 8, general_from = AVX2_GENERAL_FROM,
     _mm256_set1_ps, _mm256_loadu_ps, _mm256_storeu_ps, _mm256_add_ps, _mm256_fmadd_ps,
-    load_first = _mm256_maskload_ps, store_first = _mm256_maskstore_ps, mask = mask_f32x8,
+    load_first = _mm256_maskload_ps, store_first = store_first_f32x8, mask = mask_f32x8,
     sums = sums_f32x8, transpose = transpose_f32
 }
 
 vector! {
     __m256d = [f64; 4], features = "avx2,fma", square = 4, general_from = AVX2_GENERAL_FROM,
     _mm256_set1_pd, _mm256_loadu_pd, _mm256_storeu_pd, _mm256_add_pd, _mm256_fmadd_pd,
-    load_first = _mm256_maskload_pd, store_first = _mm256_maskstore_pd, mask = mask_f64x4,
+    load_first = _mm256_maskload_pd, store_first = store_first_f64x4, mask = mask_f64x4,
     sums = sums_f64x4, transpose = transpose_f64
 }
 
@@ -90,7 +90,7 @@ vector! {
     __m512 = [f32; 16], features = "avx2,fma,avx512f,avx512dq,avx512vl", square = 8,
     general_from = AVX512_GENERAL_FROM,
     _mm512_set1_ps, _mm512_loadu_ps, _mm512_storeu_ps, _mm512_add_ps, _mm512_fmadd_ps,
-    load_first = masked_load_f32x16, store_first = _mm512_mask_storeu_ps, mask = mask_f32x16,
+    load_first = masked_load_f32x16, store_first = store_first_f32x16, mask = mask_f32x16,
     sums = sums_f32x16, transpose = transpose_f32
 }
 
@@ -98,7 +98,7 @@ vector! {
     __m512d = [f64; 8], features = "avx2,fma,avx512f,avx512dq,avx512vl", square = 4,
     general_from = AVX512_GENERAL_FROM,
     _mm512_set1_pd, _mm512_loadu_pd, _mm512_storeu_pd, _mm512_add_pd, _mm512_fmadd_pd,
-    load_first = masked_load_f64x8, store_first = _mm512_mask_storeu_pd, mask = mask_f64x8,
+    load_first = masked_load_f64x8, store_first = store_first_f64x8, mask = mask_f64x8,
     sums = sums_f64x8, transpose = transpose_f64
 }
 
@@ -110,6 +110,30 @@ forward! {
 
     fn masked_load_f32x16(from: *const f32, mask: __mmask16) -> __m512 = _mm512_maskz_loadu_ps(mask, from);
     fn masked_load_f64x8(from: *const f64, mask: __mmask8) -> __m512d = _mm512_maskz_loadu_pd(mask, from);
+
+    fn store_first_f32x8(to: *mut f32, len: usize, v: __m256) -> () = store_words(to.cast(), len, v);
+    fn store_first_f64x4(to: *mut f64, len: usize, v: __m256d) -> () = store_words(to.cast(), 2 * len, _mm256_castpd_ps(v));
+    fn store_first_f32x16(to: *mut f32, len: usize, v: __m512) -> () = _mm512_mask_storeu_ps(to, mask_f32x16(len), v);
+    fn store_first_f64x8(to: *mut f64, len: usize, v: __m512d) -> () = _mm512_mask_storeu_pd(to, mask_f64x8(len), v);
+
+    // On AMD's CPUs, AVX2's masked store is several times slower than these pieces.
+    fn store_words(to: *mut f32, len: usize, v: __m256) -> () = {
+        let (mut to, mut half) = (to, _mm256_castps256_ps128(v));
+        if len >= 4 {
+            _mm_storeu_ps(to, half);
+            (to, half) = (to.add(4), _mm256_extractf128_ps::<1>(v));
+        }
+        if len == 8 {
+            _mm_storeu_ps(to, half);
+        }
+        if len & 2 != 0 {
+            _mm_storeu_si64(to.cast(), _mm_castps_si128(half));
+            (to, half) = (to.add(2), _mm_movehl_ps(half, half));
+        }
+        if len & 1 != 0 {
+            _mm_store_ss(to, half);
+        }
+    };
 
     fn sums_f32x8(v: [__m256; 4]) -> [f32; 4] = {
         let halves = _mm256_hadd_ps(_mm256_hadd_ps(v[0], v[1]), _mm256_hadd_ps(v[2], v[3]));
