@@ -99,6 +99,8 @@ fn check_kernels<T: Lane>(multiply: Multiply<T>) {
     }
     for mode in 0..3 {
         check(multiply, [21, 17, 67], [WideColumns, WideRows], mode);
+        check(multiply, [1, 37, 279], [RowMajor, WideRows], mode);
+        check(multiply, [7, 150, 35], [ColumnMajor, WideRows], mode);
         check(multiply, [3, 530, 5], [RowMajor, Scattered], mode);
     }
     // Several blocks of rows, then a packed copy of contiguous rows.

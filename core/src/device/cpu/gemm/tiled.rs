@@ -4,7 +4,7 @@
 //! second. The tiles read through strides, so an operand is packed only where that pays for itself.
 
 use super::pack::{CACHE_LINE, pack, with_scratch};
-use super::tile::{self, PREFETCH_DEPTH, TILE_ROWS, TILE_VECTORS};
+use super::tile::{self, COMPACT_BYTES, PREFETCH_DEPTH, TILE_ROWS, TILE_VECTORS};
 use super::vector::Vector;
 use super::{Mat, Product, Write};
 use std::ops::Range;
@@ -13,12 +13,8 @@ use std::ops::Range;
 const PANEL_BYTES: usize = 16 << 10;
 /// Most of a second-level cache, in bytes.
 const BLOCK_BYTES: usize = 320 << 10;
-/// An operand that spans no more bytes than this stays cached whatever its strides.
-const COMPACT_BYTES: usize = 32 << 10;
 /// A matrix of more bytes than this is unlikely to stay in any cache.
 const UNCACHED_BYTES: usize = 8 << 20;
-/// With this few terms, a tile is done sooner than even the last-level cache supplies its output.
-const SHALLOW: usize = 8;
 /// How many sequential streams the hardware's prefetcher can be trusted to follow.
 const STREAMS: usize = 16;
 
@@ -66,7 +62,14 @@ impl Plan {
         // With few rows, `b` is hardly reused. It is best read in place, a few of its rows at a time.
         let streaming = m <= 2 * TILE_ROWS && b.col_stride == 1 && n >= width && !is_compact(b);
         let in_place = if streaming || b.col_stride == 1 && is_compact(b) { n - n % width } else { 0 };
-        let depth = even_step(k, if streaming { STREAMS } else { PANEL_BYTES / (width * size) }, V::SQUARE);
+        let deepest = match m {
+            _ if !streaming => PANEL_BYTES / (width * size),
+            ..4 => STREAMS,
+            // With more rows to add to, it is the passes over `c` that cost.
+            _ if k * n * size > BLOCK_BYTES => 4 * STREAMS,
+            _ => 8 * STREAMS,
+        };
+        let depth = even_step(k, deepest, V::SQUARE);
 
         // An odd number of cache lines spreads the rows over all of the cache's sets.
         let row_bytes = ((depth * size).div_ceil(CACHE_LINE) | 1) * CACHE_LINE;
@@ -128,8 +131,9 @@ fn is_compact<T>(matrix: &Mat<T>) -> bool {
 /// Whether the time goes to writing `c`, which is then best done along a few rows at a time.
 #[inline(always)]
 fn is_output_bound<T>(Product { c, a, .. }: &Product<T>) -> bool {
-    let cached = if a.cols <= SHALLOW { BLOCK_BYTES } else { UNCACHED_BYTES };
-    a.cols < PREFETCH_DEPTH && c.rows * c.cols * size_of::<T>() > cached && c.cols * size_of::<T>() > 8 * CACHE_LINE
+    a.cols < PREFETCH_DEPTH
+        && c.rows * c.cols * size_of::<T>() > UNCACHED_BYTES
+        && c.cols * size_of::<T>() > 8 * CACHE_LINE
 }
 
 /// A step of about `most` at most that cuts `len` into nearly equal parts.

@@ -45,11 +45,11 @@ macro_rules! vector {
             }
 
             #[inline(always)]
-            fn opaque(address: *const $lane) -> *const $lane {
-                let mut bits = address.addr();
+            #[expect(clippy::pointers_in_nomem_asm_block, reason = "nothing reads through it")]
+            fn opaque(mut address: *const $lane) -> *const $lane {
                 // SAFETY: it is no instruction at all. `black_box` would cost a store and a load.
-                unsafe { std::arch::asm!("/* {} */", inout(reg) bits, options(pure, nomem, nostack, preserves_flags)) };
-                address.with_addr(bits)
+                unsafe { std::arch::asm!("/* {} */", inout(reg) address, options(pure, nomem, nostack, preserves_flags)) };
+                address
             }
 
             #[inline(always)]
