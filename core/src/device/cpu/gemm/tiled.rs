@@ -62,12 +62,11 @@ impl Plan {
         // With few rows, `b` is hardly reused. It is best read in place, a few of its rows at a time.
         let streaming = m <= 2 * TILE_ROWS && b.col_stride == 1 && n >= width && !is_compact(b);
         let in_place = if streaming || b.col_stride == 1 && is_compact(b) { n - n % width } else { 0 };
-        let deepest = match m {
-            _ if !streaming => PANEL_BYTES / (width * size),
-            ..4 => STREAMS,
-            // With more rows to add to, it is the passes over `c` that cost.
-            _ if k * n * size > BLOCK_BYTES => 4 * STREAMS,
-            _ => 8 * STREAMS,
+        // Each instalment of terms is a pass over `c`, which for several rows costs more than reading a cached `b`.
+        let deepest = match streaming {
+            true if m >= 4 && k * n * size <= BLOCK_BYTES => PANEL_BYTES / (width * size) / 2,
+            true => STREAMS / 2,
+            false => PANEL_BYTES / (width * size),
         };
         let depth = even_step(k, deepest, V::SQUARE);
 
