@@ -24,7 +24,7 @@ fn trainer() -> impl FnMut(&Rows) {
 fn a_steady_step_allocates_no_tensor() {
     alone(|| {
         shapegrad::set_threads(1).unwrap();
-        let (mut step, x) = (trainer(), Rows::ones_with(Batch(1024)));
+        let (mut step, x) = (trainer(), Rows::ones_with(Batch(1024)).unwrap());
         (0..3).for_each(|_| step(&x));
         let (live, total) = (ALLOCATOR.allocated(), ALLOCATOR.total_allocated());
         step(&x);
@@ -38,9 +38,9 @@ fn a_steady_step_allocates_no_tensor() {
 fn what_is_kept_stays_bounded_when_the_batch_varies() {
     alone(|| {
         let (mut step, start) = (trainer(), ALLOCATOR.allocated());
-        step(&Rows::ones_with(Batch(2000)));
+        step(&Rows::ones_with(Batch(2000)).unwrap());
         let for_the_largest = ALLOCATOR.allocated() - start;
-        (300..2000).step_by(97).for_each(|rows| step(&Rows::ones_with(Batch(rows))));
+        (300..2000).step_by(97).for_each(|rows| step(&Rows::ones_with(Batch(rows)).unwrap()));
         assert!(ALLOCATOR.allocated() - start < 5 * for_the_largest / 2);
     });
 }
