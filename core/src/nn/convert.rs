@@ -64,7 +64,8 @@ impl Convert<Mode> for Mode {
 }
 
 impl Convert<RandomStream> for RandomStream {
-    fn convert_with(&self, _: &mut Converter) -> RandomStream {
-        self.clone()
+    fn convert_with(&self, converter: &mut Converter) -> RandomStream {
+        // Mixed precision converts the model for each step, and each step needs new masks.
+        if converter.is_cloning { self.clone() } else { self.shared() }
     }
 }

@@ -276,6 +276,7 @@ pub trait Module: 'static {
     }
 
     /// A copy in another float type, as in `model.convert::<Mlp<f64>>()`. It has new parameters, with the same ties.
+    /// It shares this model's random streams, so the next copy has other dropout masks.
     fn convert<Target>(&self) -> Target
     where
         Self: Convert<Target> + Sized,

@@ -151,6 +151,11 @@ impl RandomStream {
         RandomStream { key, drawn: Arc::new(drawn.into()) }
     }
 
+    /// A stream whose draws are also this one's.
+    pub(super) fn shared(&self) -> RandomStream {
+        RandomStream { key: self.key, drawn: self.drawn.clone() }
+    }
+
     /// The key and the count of draws.
     pub(crate) fn position(&self) -> (u64, u64) {
         (self.key, self.drawn.load(Relaxed))
@@ -217,5 +222,5 @@ macro_rules! without_gradient {
 without_gradient! {
     [S, E] Buffer<S, E>, |buffer| Buffer { cell: Cell(buffer.cell.0.clone()), types: PhantomData };
     [] Mode, |mode| *mode;
-    [] RandomStream, |stream| RandomStream { key: stream.key, drawn: stream.drawn.clone() };
+    [] RandomStream, |stream| stream.shared();
 }

@@ -165,7 +165,7 @@ impl Op for Mapped {
         if let Some(slope) = self.slope.get().and_then(OnceLock::get).filter(|_| has_kernel) {
             let slope = AnyTensor::from(slope.clone());
             // Under a sum that is the loss, the slope is the gradient.
-            if cotangent.array().is_ones() && !cotangent.is_off_tape() {
+            if cotangent.array().is_ones() && !cotangent.is_off_tape() && cotangent.top_level().is_none() {
                 return wanted.each(1, |_| slope.clone());
             }
             return wanted.each(1, |_| apply(table::Chain, [&cotangent, &slope]));

@@ -141,6 +141,10 @@ impl VisitMut for Abstracted {
                 return *expr = self.constant(expr);
             }
             Expr::MethodCall(call) if call.method == "powi" => return self.visit_expr_mut(&mut call.receiver),
+            // The library's own, whose guards the kernels apply only to slopes.
+            Expr::MethodCall(call) if call.method == "scale" || call.method == "chain" => {
+                return self.refuse(&call.method, "a call of this method");
+            }
             Expr::Index(index) => return self.visit_expr_mut(&mut index.expr),
             Expr::ForLoop(for_loop) => return self.visit_block_mut(&mut for_loop.body),
             Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if is_named(&path.path, &["of"])) => {

@@ -233,3 +233,12 @@ fn an_empty_model_draws_nothing_and_can_still_be_trained() {
     Sgd::new(1.0).step(&mut layer, &grads);
     assert_eq!(layer.weight.to_vec(), [0.0, 0.0, -1.0, -2.0]);
 }
+
+#[test]
+fn each_converted_copy_has_new_dropout_masks_and_a_clone_has_the_same() {
+    let model = (Linear::<2, 2>::init(&mut Rng::new(0)), Dropout::init(&mut Rng::new(1)));
+    let mask = |dropout: &Dropout| dropout.forward(&Tensor::<shape![64]>::ones()).to_vec();
+    let of_copy = || mask(&model.convert::<(Linear<2, 2, bf16>, Dropout)>().1);
+    assert_ne!(of_copy(), of_copy());
+    assert_eq!(mask(&model.clone().1), mask(&model.1));
+}

@@ -128,7 +128,7 @@ pub(crate) fn mean_surprise_backward(log_probabilities: &Array, labels: &Array, 
         fn run<const FMA: bool>(self) {
             let Rows(log_probabilities, out, width, labels, weight) = self;
             for (out, &value) in out.iter_mut().zip(log_probabilities) {
-                *out = flushed(Lane::exp::<FMA>(value)) * weight;
+                *out = flushed(Lane::exp::<FMA>(value) * weight);
             }
             out.chunks_exact_mut(width).zip(labels).for_each(|(row, &label)| row[label as usize] -= weight);
         }

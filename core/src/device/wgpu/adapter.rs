@@ -94,6 +94,11 @@ fn adapters() -> Vec<wgpu::Adapter> {
         DeviceType::VirtualGpu | DeviceType::Other => 2,
         DeviceType::Cpu => 3,
     });
+    // Ranks take adapters by number. None should get a second view of one GPU, or software where there is hardware.
+    let kind =
+        |adapter: &wgpu::Adapter| (adapter.get_info().backend, adapter.get_info().device_type == DeviceType::Cpu);
+    let best = adapters.first().map(kind);
+    adapters.retain(|adapter| Some(kind(adapter)) == best);
     adapters
 }
 

@@ -9,6 +9,7 @@ use crate::device::gpu::Outcome;
 use crate::device::gpu::faults::Record;
 use smallvec::SmallVec;
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 use wgpu::{BindingResource, Buffer, BufferUsages, CommandEncoder, PollType, SubmissionIndex};
 
@@ -19,7 +20,7 @@ const PARAMETER_BYTES: usize = 256 << 10;
 const MOST_IN_FLIGHT: usize = 4;
 /// The bytes of uploads that fill a batch.
 const UPLOAD_BYTES: usize = 16 << 20;
-/// The bytes of a download that come back at once, with the record.
+/// The bytes of a download that come back at once, with the record. A download needs no other memory.
 const READBACK_BYTES: usize = 1 << 20;
 const MOST_BIND_GROUPS: usize = 1 << 14;
 /// The words of the `Record` of `base.wgsl`.
@@ -70,7 +71,7 @@ impl Queue {
         Ok(Queue {
             parameters: create(device, PARAMETER_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST)?,
             record: create(device, size_of::<RecordWords>(), STORAGE)?,
-            readback: create_readback(device, READBACK_BYTES)?,
+            readback: create(device, READBACK_BYTES, BufferUsages::MAP_READ | BufferUsages::COPY_DST)?,
             alignment: device.limits().min_uniform_buffer_offset_alignment as usize / 4,
             device: device.clone(),
             queue,
@@ -171,8 +172,12 @@ impl Queue {
         if submission_index.is_none() {
             self.in_flight.clear();
         }
-        if let Err(error) = self.device.poll(PollType::Wait { submission_index, timeout: None }) {
-            drop(self.broken.set(error.to_string()));
+        // wgpu panics if the GPU is lost during the wait.
+        let poll = AssertUnwindSafe(|| self.device.poll(PollType::Wait { submission_index, timeout: None }));
+        match catch_unwind(poll) {
+            Ok(Ok(_)) => {}
+            Ok(Err(error)) => drop(self.broken.set(error.to_string())),
+            Err(_) => drop(self.broken.set("the GPU was lost".to_owned())),
         }
     }
 
@@ -183,15 +188,25 @@ impl Queue {
         self.bind_groups.clear();
     }
 
-    /// Runs the batch, makes the read, and takes the record of a failed check, all with one wait.
+    /// Runs the batch, makes the read, and takes the record of a failed check. A small read needs only one wait.
     pub fn finish(&mut self, read: Option<Read<'_>>) -> Outcome<Record> {
+        /// With room for the record, and for a part of a word at each end.
+        const PIECE: usize = READBACK_BYTES - size_of::<RecordWords>() - 8;
+        let Some(Read { buffer, start, bytes }) = read else { return self.fetch(None) };
+        let mut record = None;
+        for (index, bytes) in bytes.chunks_mut(PIECE).enumerate() {
+            // No work runs after the first piece, so only its record says anything.
+            record.get_or_insert(self.fetch(Some(Read { buffer, start: start + index * PIECE, bytes }))?);
+        }
+        record.map_or_else(|| self.fetch(None), Ok)
+    }
+
+    /// [`finish`](Self::finish) for a read that fits beside the record.
+    fn fetch(&mut self, read: Option<Read<'_>>) -> Outcome<Record> {
         // A copy moves whole words.
         let (start, end) =
             read.as_ref().map_or((0, 0), |read| (read.start & !3, (read.start + read.bytes.len()).next_multiple_of(4)));
         let (len, record_len) = (end - start, size_of::<RecordWords>());
-        let large = (record_len + len > READBACK_BYTES).then(|| create_readback(&self.device, len));
-        let large = large.transpose().map_err(cannot_download)?;
-        let (near, at) = if large.is_some() { (record_len, 0) } else { (record_len + len, record_len) };
         self.submit(|queue, encoder| {
             encoder.copy_buffer_to_buffer(&queue.record, 0, &queue.readback, 0, record_len as u64);
             encoder.clear_buffer(&queue.record, 0, None);
@@ -199,21 +214,19 @@ impl Queue {
                 encoder.copy_buffer_to_buffer(
                     read.buffer,
                     start as u64,
-                    large.as_ref().unwrap_or(&queue.readback),
-                    at as u64,
+                    &queue.readback,
+                    record_len as u64,
                     len as u64,
                 );
             }
         });
-        let (mut words, mut wanted) = (RecordWords::default(), read.map(|read| (at + read.start - start, read.bytes)));
-        let mut deliver = |mapped: &[u8]| {
-            wanted.iter_mut().for_each(|(at, bytes)| bytes.copy_from_slice(&mapped[*at..][..bytes.len()]))
-        };
-        self.with_mapped(self.readback.clone(), near, |mapped| {
+        let mut words = RecordWords::default();
+        self.with_mapped(self.readback.clone(), record_len + len, |mapped| {
             words = bytemuck::pod_read_unaligned(&mapped[..record_len]);
-            large.is_none().then(|| deliver(mapped));
+            if let Some(read) = read {
+                read.bytes.copy_from_slice(&mapped[record_len + read.start - start..][..read.bytes.len()]);
+            }
         })?;
-        large.map(|large| self.with_mapped(large, len, deliver)).transpose()?;
         match words.map(u64::from) {
             [_, 0, check, position, low, high] => Ok([check, high << 32 | low, position]),
             _ => Err("llvmpipe cut a kernel short, as it allows a thread 65,535 rounds of its loops".to_owned()),
@@ -238,8 +251,4 @@ impl Queue {
 
 fn cannot_download(cause: impl std::fmt::Display) -> String {
     format!("cannot download: {cause}")
-}
-
-fn create_readback(device: &wgpu::Device, bytes: usize) -> Outcome<Buffer> {
-    create(device, bytes, BufferUsages::MAP_READ | BufferUsages::COPY_DST)
 }

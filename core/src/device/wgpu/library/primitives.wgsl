@@ -7,7 +7,13 @@ fn op_negated(x: T) -> T { return float(bits(x) ^ SIGN); }
 fn op_plus(x: T, y: T) -> T { return rounded(x + y); }
 fn op_minus(x: T, y: T) -> T { return rounded(x - y); }
 fn op_times(x: T, y: T) -> T { return rounded(x * y); }
-fn op_over(x: T, y: T) -> T { return rounded(x / y); }
+// A GPU may divide by way of a reciprocal, which misses even a whole quotient. The correction is taken only if it fits.
+fn op_over(x: T, y: T) -> T {
+    let rough = rounded(x / y);
+    let corrected = rounded(rough + rounded(fma(-rough, y, x)) / y);
+    let fits = is_finite(corrected) & (bits(corrected * y) == bits(x)) & (bits(rough * y) != bits(x));
+    return select(rough, corrected, fits);
+}
 fn op_mul_add(x: T, y: T, z: T) -> T { return fma(x, y, z); }
 
 fn op_is_above(x: T, y: T) -> T { return flag(less(y, x)); }
