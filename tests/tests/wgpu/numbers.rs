@@ -96,6 +96,8 @@ functions! {
     asin(x, y) within 4.0 => x.asin();
     acos(x, y) within 4.0 => x.acos();
     atan2(x, y) within 4.0 => x.atan2(y);
+    quotient(x, y) within 2.5 => x / y;
+    whole_quotient(x, y) within 0.0 => (x.abs().min(200.0).round() * 41.0) / 41.0;
     remainder(x, y) within 0.0 => x % y;
     rem_euclid(x, y) within 1.0 => x.rem_euclid(y);
     round(x, y) within 0.0 => x.round();
