@@ -22,6 +22,15 @@ fn matmul(criterion: &mut Criterion) {
     }
 }
 
+/// A product of numbers below the normal range, against the same of ordinary ones.
+fn denormals(criterion: &mut Criterion) {
+    let (mut group, x) = (criterion.benchmark_group("denormals"), random::<shape![256, 256]>());
+    for (name, scale) in [("none", 1.0), ("all", 1e-40)] {
+        let scaled = &x * scale;
+        group.bench_function(name, |bench| bench.iter(|| scaled.matmul(&x)));
+    }
+}
+
 fn pointwise(criterion: &mut Criterion) {
     let (x, y, row) = (random::<shape![1024, 1024]>(), random::<shape![1024, 1024]>(), random::<shape![1024]>());
     let mut group = criterion.benchmark_group("pointwise");
@@ -78,5 +87,5 @@ fn step<const BATCH: usize, const I: usize, const H: usize>(criterion: &mut Crit
     });
 }
 
-criterion_group!(benches, matmul, pointwise, reductions, step::<16, 8, 32>, step::<128, 784, 512>);
+criterion_group!(benches, matmul, denormals, pointwise, reductions, step::<16, 8, 32>, step::<128, 784, 512>);
 criterion_main!(benches);
