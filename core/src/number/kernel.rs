@@ -198,3 +198,34 @@ fn gradients<F: Formula<N>, T: Lane + Builtins, const N: usize, const COST: usiz
 ) {
     simd::dispatch(Gradients::<F, T, N, COST>(operands, outputs, PhantomData));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::table;
+    use super::*;
+    use std::cell::OnceCell;
+
+    #[test]
+    fn every_path_gives_each_op_the_baselines_values_and_gradients() {
+        let dims = Dims::from([77]);
+        for (op, dtype) in table::all().into_iter().flat_map(|op| [(op, DType::F32), (op, DType::F64)]) {
+            let wave = |phase| Array::from_fn(dims, |i| 3.0 * (i as f64 * 0.7 + phase as f64).sin()).unwrap();
+            let arity = op.slopes.slopes.len();
+            let operands: Vec<_> = (0..arity + 2).map(|phase| cpu::cast(&wave(phase), dtype).unwrap()).collect();
+            let (operands, baseline) = (Vec::from_iter(&operands), OnceCell::new());
+            simd::for_each_path(|| {
+                let fresh = || Array::stale(dtype, dims).ok();
+                let (mut value, mut gradients) = ([fresh(), None], Vec::from_iter((0..arity).map(|_| fresh())));
+                op.value(dims, &operands[..arity], &mut value).unwrap();
+                op.gradients(dims, &operands, &mut gradients).unwrap();
+                let results = value.iter().chain(&gradients).flatten();
+                let found: Vec<f64> = results.flat_map(|x| cpu::to_vec(&cpu::cast(x, DType::F64).unwrap())).collect();
+                let limit = if dtype == DType::F32 { 1e-5 } else { 1e-13 };
+                for (&a, &b) in found.iter().zip(baseline.get_or_init(|| found.clone())) {
+                    let agree = a == b || (a.is_nan() && b.is_nan()) || (a - b).abs() <= limit * b.abs().max(1.0);
+                    assert!(agree, "{} in {dtype} gives {a} and {b}", op.name);
+                }
+            });
+        }
+    }
+}

@@ -246,7 +246,7 @@ macro_rules! formulas {
     )*) => {
         enum Place { $($formula),* }
 
-        #[cfg(any(all(test, feature = "cuda"), feature = "wgpu"))]
+        #[cfg(any(test, feature = "wgpu"))]
         pub(super) fn all() -> Vec<&'static Pointwise> {
             vec![$($formula::op()),*]
         }

@@ -170,3 +170,28 @@ impl<T: Lane, F: Fn(Fused, T, T, [T; N]) -> (T, [T; N]), const N: usize> Vectori
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn adam_follows_its_formula_on_every_path() {
+        let step =
+            AdamStep { step_size: 0.1, spread: 2.0, betas: (0.9, 0.99), eps: 1e-3, weight_decay: 0.5, shrink: 0.8 };
+        let wave = |phase: f64| Array::from_fn([37].into(), |i| 1.5 + (i as f64 + phase).sin()).unwrap();
+        let [p, g, m, v] = [0.0, 1.0, 2.0, 3.0].map(wave);
+        simd::for_each_path(|| {
+            let (mut param, mut mean, mut squares) = (p.clone(), m.clone(), v.clone());
+            adam(&mut param, &g, &mut [&mut mean, &mut squares], &step).unwrap();
+            for i in 0..37 {
+                let [p, g, m, v, param, mean, squares] =
+                    [&p, &g, &m, &v, &param, &mean, &squares].map(|array| array.values::<f64>()[i]);
+                let g = g + 0.5 * p;
+                let (m, v) = (0.9 * m + 0.1 * g, 0.99 * v + 0.01 * g * g);
+                let errors = [mean - m, squares - v, param - (0.8 * p - 0.1 * m / (2.0 * v.sqrt() + 1e-3))];
+                assert!(errors.iter().all(|error| error.abs() < 1e-14), "{errors:?}");
+            }
+        });
+    }
+}
