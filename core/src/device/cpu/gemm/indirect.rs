@@ -3,7 +3,7 @@
 use super::super::math::Lane;
 use super::super::simd::{self, Path};
 use super::pack::pack;
-use super::tile::{TILE_ROWS, TILE_VECTORS, add_outer_product};
+use super::tile::{TILE_ROWS, TILE_VECTORS, UNROLLED, add_outer_product};
 use super::vector::Vector;
 use super::{Gemm, Mat};
 use std::ops::Range;
@@ -185,7 +185,17 @@ unsafe fn tile<V: Vector, const ROWS: usize, const VECTORS: usize>(
                 }
             }
 
-            for &[left_offset, right_offset] in &terms.offsets[first..depth.min(first + BLOCK)] {
+            let mut offsets = &terms.offsets[first..depth.min(first + BLOCK)];
+            while ROWS == TILE_ROWS
+                && VECTORS == TILE_VECTORS
+                && let Some((some, rest)) = offsets.split_first_chunk::<UNROLLED>()
+            {
+                for &[left_offset, right_offset] in some {
+                    add_outer_product(&mut sums, &lefts, left_offset as usize, right.add(right_offset as usize));
+                }
+                offsets = rest;
+            }
+            for &[left_offset, right_offset] in offsets {
                 add_outer_product(&mut sums, &lefts, left_offset as usize, right.add(right_offset as usize));
             }
 

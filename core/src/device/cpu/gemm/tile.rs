@@ -15,7 +15,7 @@ const ROW_VECTORS: usize = 8;
 /// A tile with fewer terms than this ends before a prefetch of its output would arrive.
 pub(super) const PREFETCH_DEPTH: usize = 48;
 /// The terms that a whole tile adds in one round of its loop. In Chromium, more than one is slower.
-const UNROLLED: usize = if cfg!(target_arch = "wasm32") { 1 } else { 4 };
+pub(super) const UNROLLED: usize = if cfg!(target_arch = "wasm32") { 1 } else { 4 };
 /// An operand that spans no more bytes than this stays cached whatever its strides.
 pub(super) const COMPACT_BYTES: usize = 32 << 10;
 
