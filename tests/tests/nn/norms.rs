@@ -111,7 +111,8 @@ fn the_padding_row_is_zero_and_gets_no_gradient() {
 fn a_named_width_and_a_half_type_compute_the_same() {
     let (net, x) = net_and_input();
     let named = Net::<Width>::init_with(Width(4), &mut Rng::new(0)).unwrap();
-    let half = net.convert::<Net<Const<4>, bf16>>();
+    // A copy of a clone has the same dropout masks.
+    let half = net.clone().convert::<Net<Const<4>, bf16>>();
     let expected = net.forward(&x).to_vec();
     assert_eq!(named.forward(&x.fit()).to_vec(), expected);
     assert_close(&half.forward(&x.cast()).to_vec(), &expected, 0.05);

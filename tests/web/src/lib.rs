@@ -2,6 +2,9 @@
 
 #![cfg(target_arch = "wasm32")]
 
+#[allow(dead_code)]
+#[path = "../../../examples/fashion_mnist/classifiers.rs"]
+mod classifiers;
 mod kernels;
 mod mlp;
 mod platform;

@@ -1,7 +1,7 @@
 //! The `mlp` workload of `peer`: a batch of 128 through layers of 784, 512, 256 and 10, and then Adam.
 
+use crate::classifiers::{Batch, Classifier, Images, Mlp};
 use shapegrad::prelude::*;
-use shapegrad_examples::classifiers::{Batch, Classifier, Images, Mlp};
 use wasm_bindgen::prelude::*;
 
 type Labels = Tensor<shape![Batch], u32>;
