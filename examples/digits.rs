@@ -2,6 +2,7 @@
 //!
 //! The model, its loss and the data are in `src/digits.rs`.
 
+use shapegrad::optim::Schedule;
 use shapegrad::prelude::*;
 use shapegrad_examples::digits::{BATCH, EPOCHS, LEARNING_RATE, Mlp, NOISE, load, logits, loss};
 use shapegrad_examples::plot::{Plot, confusion_matrix};

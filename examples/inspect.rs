@@ -10,7 +10,7 @@ use shapegrad_examples::{Options, Result, run};
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-const USAGE: &str = "inspect [--decimal point|comma] FILE";
+const USAGE: &str = "inspect [--decimal point|comma] [--footer ROWS] FILE";
 
 type Line = [String; 4];
 
@@ -20,8 +20,7 @@ fn main() -> std::process::ExitCode {
         let path = options.path("FILE").ok_or(format!("name a file\nusage: {USAGE}"))?;
         let is_table =
             path.extension().is_some_and(|own| ["csv", "tsv", "txt"].iter().any(|end| own.eq_ignore_ascii_case(end)));
-        let (lines, causes) =
-            if is_table { (columns(&path, options.optional("--decimal")?)?, Vec::new()) } else { tensors(&path)? };
+        let (lines, causes) = if is_table { (columns(&path, &options)?, Vec::new()) } else { tensors(&path)? };
         if !lines.is_empty() || causes.is_empty() {
             match print(lines) {
                 // Whatever reads the output, such as `head`, has seen enough.
@@ -46,13 +45,17 @@ fn tensors(path: &Path) -> Result<(Vec<Line>, Vec<String>)> {
     Ok((lines, causes))
 }
 
-fn columns(path: &Path, decimal: Option<String>) -> Result<Vec<Line>> {
-    let table = match decimal.as_deref() {
+fn columns(path: &Path, options: &Options) -> Result<Vec<Line>> {
+    let mut table = match options.optional::<String>("--decimal")?.as_deref() {
         None => Csv::open(path)?,
         Some("point") => Csv::open(path)?.decimal_point(),
         Some("comma") => Csv::open(path)?.decimal_comma(),
         Some(other) => return Err(format!("`--decimal {other}`: expected `point` or `comma`").into()),
     };
+    // Who says how long the footer is has looked at the last rows.
+    if let Some(rows) = options.optional("--footer")? {
+        table = table.skip_footer(rows).no_totals();
+    }
     let names = table.numeric_names()?;
     let values: Tensor<shape![Dyn, Dyn], f64> = table.columns(&names)?;
     let describe = |name: String| match names.iter().position(|numeric| *numeric == name) {

@@ -1,18 +1,30 @@
 //! The one error type.
 
-use crate::shape::ShapeError;
-
 /// A result whose error is shapegrad's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What can go wrong with data, files and sizes that are known only at run time.
+/// What can go wrong with files, devices, and data or sizes that are known only at run time.
+///
+/// Its text names the cause, and is the same for `{}` and `{:?}`. The wording may change; match on the variant.
+///
+/// ```
+/// use shapegrad::{Error, prelude::*};
+///
+/// let error = Tensor::<shape![2, 2]>::from_vec(vec![1.0, 2.0, 3.0]).unwrap_err();
+/// assert!(matches!(error, Error::Shape { .. }));
+/// assert_eq!(error.to_string(), "3 elements do not fill shape [2, 2]");
+/// ```
 #[derive(thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// Run-time sizes do not fit a shape.
-    #[error(transparent)]
-    Shape(#[from] ShapeError),
-    /// Values do not fit the tensor or the operation that they were given to.
+    /// Run-time sizes do not fit a shape, or each other.
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Shape {
+        /// Which axis or sizes are wrong.
+        cause: String,
+    },
+    /// Values do not fit the tensor or the operation that they were given to. Your own code can return this one.
     #[error("{0}")]
     Invalid(String),
     /// A tensor needs more memory than can be addressed or allocated.
@@ -22,7 +34,7 @@ pub enum Error {
         /// The sizes that were asked for.
         sizes: Vec<usize>,
         /// Why they cannot be had.
-        cause: &'static str,
+        cause: String,
     },
     /// A device cannot be opened, or work that it was given has failed.
     #[error("{device}: {cause}")]
@@ -34,17 +46,20 @@ pub enum Error {
         cause: String,
     },
     /// The ranks of a data-parallel job disagree, or one of them has failed.
-    #[cfg(feature = "mpi")]
-    #[error("{0}")]
-    Cluster(String),
+    #[error("{cause}")]
+    #[non_exhaustive]
+    Cluster {
+        /// What went wrong, and on which rank.
+        cause: String,
+    },
     /// A file cannot be read or written.
-    #[error("{}: {source}", path.display())]
+    #[error("{}: {cause}", path.display())]
     #[non_exhaustive]
     Io {
         /// The file.
         path: std::path::PathBuf,
         /// The system's error.
-        source: std::io::Error,
+        cause: std::io::Error,
     },
     /// A file is damaged, or does not hold what was asked of it.
     #[error("{}: {cause}", path.display())]
@@ -91,8 +106,14 @@ impl std::fmt::Debug for Error {
     }
 }
 
-/// Returns early with an [`Error::Invalid`] unless the condition holds.
+/// Returns early with an [`Error::Invalid`] unless the condition holds. After `sizes:`, it is an [`Error::Shape`].
 macro_rules! ensure {
+    (sizes: $condition:expr, $($message:tt)+) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::Error::Shape { cause: format!($($message)+) });
+        }
+    };
     ($condition:expr, $($message:tt)+) => {
         let holds: bool = $condition;
         if !holds {

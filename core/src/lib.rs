@@ -1,4 +1,4 @@
-//! Deep learning and automatic differentiation, with tensor shapes checked at compile time.
+#![doc = include_str!("overview.md")]
 #![warn(missing_docs)]
 
 // Generated code names this crate as its users do.
@@ -52,40 +52,33 @@ pub use adjoint::{Differentiable, Gradient, Inert};
 #[cfg(feature = "linalg")]
 pub use device::cpu::linalg::Triangle;
 pub use device::cpu::threads::set_threads;
-pub use device::{DType, Device, DeviceUsage, Element, Float, Integer, Numeric};
+pub use device::{DType, Device, DeviceUsage, Element, Float, Integer, Numeric, bf16, f16};
 pub use error::{Error, Result};
 pub use graph::{AnyTensor, detect_nan, no_grad};
-pub use half::{bf16, f16};
 pub use number::{Dual, Real};
 pub use random::Rng;
 pub use rules::Interpolation;
 pub use shapegrad_macros::{Differentiable, annotated, differentiable};
-pub use tensor::{Attend, LstmState, MaskElement, Rotary};
+pub use tensor::{Attend, MaskElement, Rotary};
 pub use tensor::{Indexing, Map, Scalar, Tensor, TensorArray, TensorList, TensorOrNumber, TensorPair};
 pub use transform::{checkpoint, grad, gradcheck, hessian, hvp, jacobian, jvp, on_tape, value_and_grad, vjp};
 
 /// The options of losses, which are methods of [`Tensor`]: `x.mse_with(&target, Sum)`.
-pub mod loss {
+pub mod losses {
     pub use crate::tensor::{LabelOptions, Mean, Reduction, Sum, Unreduced};
 }
 
 /// What most programs need: `use shapegrad::prelude::*;`.
+///
+/// The rest is a short path away, as in `nn::Conv2d`, `optim::Sgd` and `shape::Window`.
 pub mod prelude {
-    pub use crate::data::{Dataset, Loader};
-    pub use crate::nn::{
-        BatchNorm1d, BatchNorm2d, BatchNormOf, Dropout, Embedding, EmbeddingOf, GroupNorm, GroupNormOf, Gru, GruOf,
-        KvCache, LayerNorm, LayerNormOf, Lstm, LstmOf, MultiheadAttention, MultiheadAttentionOf, RmsNorm, RmsNormOf,
-    };
-    pub use crate::nn::{Buffer, Fill, Init, Layer, Linear, LinearOf, Module, Param};
-    pub use crate::nn::{Conv1d, Conv2d, Conv2dOf, ConvTranspose2d};
-    pub use crate::optim::{Adam, AdamW, RmsProp, Schedule, Sgd};
-    pub use crate::shape::{Const, Dim, Dyn, Ends, Halves, Shape, Strided, Window, WithLast};
-    pub use crate::{Attend, Rotary};
-    pub use crate::{
-        Device, Differentiable, Float, Gradient, Indexing, Interpolation, Map, Real, Rng, Scalar, Tensor, TensorArray,
-        TensorList, TensorPair, axes, axis, dims, no_grad, shape,
-    };
-    pub use crate::{constant, differentiable};
+    pub use crate::data::Dataset;
+    pub use crate::nn::{Layer, Linear, Module, Param};
+    pub use crate::optim::Adam;
+    pub use crate::shape::{Const, Dim, Dyn, Shape};
+    pub use crate::{Device, Differentiable, Float, Real, Rng, Scalar, Tensor};
+    pub use crate::{Gradient as _, Indexing as _, Map as _, TensorArray as _, TensorList as _, TensorPair as _};
+    pub use crate::{axes, constant, differentiable, dims, nn, no_grad, optim, shape};
 }
 
 /// What generated code calls. It changes with the macros, and is no part of the API.
@@ -96,6 +89,7 @@ pub mod __private {
     pub use crate::graph::Wanted;
     pub use crate::nn::derived::*;
     pub use crate::number::*;
+    pub use crate::tensor::constant::{HoldAnything, HoldDifferentiable, HoldTensor};
     pub use crate::tensor::operand::{again, converted, operator, settle, type_of};
     pub use shapegrad_macros::mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant;
 

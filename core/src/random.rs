@@ -20,7 +20,17 @@ pub(crate) fn for_this_rank(seed: u64) -> u64 {
 }
 
 /// A seeded random generator. One seed gives one stream of numbers, on every machine.
-#[derive(Clone, Debug)]
+///
+/// There is no global generator: whatever draws numbers takes `&mut Rng`.
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let mut rng = Rng::new(0);
+/// let noise = Tensor::<shape![3]>::randn(&mut rng);
+/// assert_eq!(noise, Tensor::randn(&mut Rng::new(0)));
+/// assert!(rng.below(6) < 6);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Rng(ChaCha8Rng);
 
 impl Rng {

@@ -2,6 +2,7 @@
 
 use crate::classifiers::{Batch, Images};
 use shapegrad::Result;
+use shapegrad::data::Loader;
 use shapegrad::prelude::*;
 
 type Labelled = (Images, Tensor<shape![Batch], u32>);

@@ -1,5 +1,6 @@
 //! The two models of the Fashion-MNIST example.
 
+use shapegrad::nn::Conv2d;
 use shapegrad::prelude::*;
 
 dims!(pub Batch);

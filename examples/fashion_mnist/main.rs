@@ -9,9 +9,11 @@ mod distributed;
 
 use classifiers::{Batch, Classifier, Cnn, Images, Mlp};
 use distributed::Cluster;
+use shapegrad::data::Loader;
 #[cfg(feature = "mpi")]
 use shapegrad::distributed;
 use shapegrad::io::{load_checkpoint, read_array, save_checkpoint};
+use shapegrad::optim::Schedule;
 use shapegrad::prelude::*;
 use shapegrad_examples::{Options, Progress, Result, run};
 use std::path::Path;

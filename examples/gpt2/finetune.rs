@@ -4,7 +4,7 @@ use crate::model::{CONTEXT, Gpt2, Tokens, loss};
 use crate::{CONFIG, TOKENIZER, WEIGHTS};
 use shapegrad::data::Loader;
 use shapegrad::io::{load_checkpoint, save_checkpoint, save_weights};
-use shapegrad::optim::clip_grad_norm;
+use shapegrad::optim::{AdamW, Schedule, clip_grad_norm};
 use shapegrad::prelude::*;
 use shapegrad_examples::tokenizer::Tokenizer;
 use shapegrad_examples::{Options, Result};
@@ -14,7 +14,7 @@ use std::num::{NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 
 const CHECKPOINT: &str = "checkpoint.safetensors";
-const WARMUP_STEPS: u64 = 10;
+const WARMUP_STEPS: u64 = 9;
 const MOST_GRADIENT_NORM: f64 = 1.0;
 
 dims!(Batch, Time);

@@ -84,7 +84,7 @@ impl Sampler {
             return Ok(token.item());
         }
         // With the best score at 0, no temperature is small enough to overflow it.
-        let (scores, tokens) = (logits - best).topk_with::<0>(self.candidates);
+        let (scores, tokens) = (logits - best).topk_with::<0, _>(Dyn(self.candidates));
         let drawn = (scores.cast::<f64>() / self.temperature).categorical(&mut self.rng);
         Ok(tokens.at([drawn.item() as usize]))
     }

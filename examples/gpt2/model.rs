@@ -1,6 +1,8 @@
 //! DistilGPT2, a language model of six transformer blocks. Its parts have the names and layouts of Hugging Face's files.
 
+use shapegrad::Attend;
 use shapegrad::io::TensorFile;
+use shapegrad::nn::{Dropout, Embedding, Fill, KvCache, LayerNorm};
 use shapegrad::prelude::*;
 use std::path::Path;
 
@@ -33,7 +35,7 @@ pub struct Gpt2<E: Float = f32> {
     tokens: Embedding<VOCABULARY, 768, E>,
     #[module(rename = "transformer.wpe")]
     positions: Embedding<CONTEXT, 768, E>,
-    #[module(adjust = one_in_ten)]
+    #[module(init = 0.1)]
     dropout: Dropout,
     /// The transformer blocks, in order.
     #[module(rename = "transformer.h")]
@@ -114,7 +116,7 @@ pub struct Block<E: Float = f32> {
     widen: Projection<768, 3072, E>,
     #[module(rename = "mlp.c_proj")]
     narrow: Projection<3072, 768, E>,
-    #[module(adjust = one_in_ten)]
+    #[module(init = 0.1)]
     dropout: Dropout,
 }
 
@@ -161,8 +163,4 @@ impl<const I: usize, const O: usize, E: Float> Projection<I, O, E> {
     fn forward<B: Dim, T: Dim>(&self, x: &Tensor<shape![B, T, { I }], E>) -> Tensor<shape![B, T, { O }], E> {
         x.matmul(&self.weight) + &self.bias
     }
-}
-
-fn one_in_ten(dropout: Dropout) -> Dropout {
-    dropout.with_probability(0.1)
 }

@@ -1,7 +1,8 @@
 //! ResNet-18, an image classifier. Its parts have the names that timm and torchvision give them.
 
-use shapegrad::nn::MaxPool2d;
+use shapegrad::nn::{BatchNorm, Conv2dOf, MaxPool2d};
 use shapegrad::prelude::*;
+use shapegrad::shape::{Strided, Window};
 use std::path::Path;
 
 /// The name of the pretrained weights on Hugging Face.
@@ -15,14 +16,14 @@ pub type Images<B, E = f32> = Tensor<shape![B, 3, { SIDE }, { SIDE }], E>;
 pub type Logits<B, E = f32> = Tensor<shape![B, 1000], E>;
 
 type Maps<B, const C: usize, H, W, E> = Tensor<shape![B, { C }, H, W], E>;
-type Conv<const I: usize, const O: usize, W, E> = Conv2dOf<Const<I>, Const<O>, W, E>;
+type Conv<const I: usize, const O: usize, W, E> = Conv2dOf<Const<I>, Const<O>, W, Const<1>, E>;
 
 /// The whole model.
 #[derive(Module)]
 pub struct ResNet18<E: Float = f32> {
     #[module(adjust = Conv::without_bias)]
     conv1: Conv<3, 64, Window<7, 2, 3>, E>,
-    bn1: BatchNorm2d<64, E>,
+    bn1: BatchNorm<64, E>,
     /// Halves the stem's maps.
     pub maxpool: MaxPool2d<3, 2, 1>,
     /// The stage with maps of 56 by 56.
@@ -76,10 +77,10 @@ pub fn loss<B: Dim, E: Float>(
 pub struct Block<const C: usize, E: Float = f32> {
     #[module(adjust = Conv::without_bias)]
     conv1: Conv<C, C, Window<3, 1, 1>, E>,
-    bn1: BatchNorm2d<C, E>,
+    bn1: BatchNorm<C, E>,
     #[module(adjust = Conv::without_bias)]
     conv2: Conv<C, C, Window<3, 1, 1>, E>,
-    bn2: BatchNorm2d<C, E>,
+    bn2: BatchNorm<C, E>,
 }
 
 #[differentiable]
@@ -97,12 +98,12 @@ impl<B: Dim, const C: usize, H: Dim, W: Dim, E: Float> Layer<Maps<B, C, H, W, E>
 pub struct HalvingBlock<const I: usize, const O: usize, E: Float = f32> {
     #[module(adjust = Conv::without_bias)]
     conv1: Conv<I, O, Window<3, 2, 1>, E>,
-    bn1: BatchNorm2d<O, E>,
+    bn1: BatchNorm<O, E>,
     #[module(adjust = Conv::without_bias)]
     conv2: Conv<O, O, Window<3, 1, 1>, E>,
-    bn2: BatchNorm2d<O, E>,
+    bn2: BatchNorm<O, E>,
     #[module(adjust = |(conv, norm)| (conv.without_bias(), norm))]
-    downsample: (Conv<I, O, Window<1, 2>, E>, BatchNorm2d<O, E>),
+    downsample: (Conv<I, O, Window<1, 2>, E>, BatchNorm<O, E>),
 }
 
 #[differentiable]

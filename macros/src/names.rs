@@ -31,6 +31,12 @@ pub fn local(name: &str) -> Ident {
     Ident::new(&format!("__{name}"), Span::mixed_site())
 }
 
+/// The attributes that take an item out of a crate's API, and so go on what is declared beside it too.
+pub fn status(attributes: &[syn::Attribute]) -> impl Iterator<Item = &syn::Attribute> {
+    let is_hidden = |attribute: &syn::Attribute| same_tokens(&attribute.meta, &quote::quote!(doc(hidden)));
+    attributes.iter().filter(move |attribute| attribute.path().is_ident("deprecated") || is_hidden(attribute))
+}
+
 /// Whether two pieces of syntax are written alike. syn's own `==` would add seconds to every cold build.
 pub fn same_tokens(a: &impl quote::ToTokens, b: &impl quote::ToTokens) -> bool {
     a.to_token_stream().to_string() == b.to_token_stream().to_string()

@@ -3,7 +3,7 @@
 use crate::{names, signature};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::{FnArg, ImplItemFn, Result, Type, parse_quote};
+use syn::{FnArg, ImplItemFn, Result, Type, Visibility, parse_quote};
 
 pub fn expand(method: TokenStream) -> Result<TokenStream> {
     let ImplItemFn { attrs, vis, mut sig, block, .. } = syn::parse2(method)?;
@@ -31,8 +31,12 @@ pub fn expand(method: TokenStream) -> Result<TokenStream> {
     companion.ident = names::companion(&sig.ident);
     companion.output = parse_quote!(-> (#output, #runtime::Primitive<(#(#inputs,)*), #result>));
     let kept = attrs.iter().filter(|attribute| !attribute.path().is_ident("doc"));
+    // On `Tensor` itself, this would also scold those who ignore what `clip_grad_norm` returns.
+    let must_use = (!is_fallible && matches!(vis, Visibility::Public(_)))
+        .then(|| quote!(#[must_use = "an op returns a new tensor, and leaves its input as it is"]));
     Ok(quote! {
         #(#attrs)*
+        #must_use
         #[track_caller]
         #vis #sig {
             let calls = #calls;

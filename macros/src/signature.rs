@@ -44,7 +44,7 @@ pub fn bounds<'a>(ty: &'a Type, generics: &'a [Generics]) -> Vec<&'a syn::PathSe
                 );
                 for predicate in generics.where_clause.iter().flat_map(|clause| &clause.predicates) {
                     if let WherePredicate::Type(predicate) = predicate
-                        && predicate.bounded_ty.to_token_stream().to_string() == ty.to_token_stream().to_string()
+                        && same_tokens(&predicate.bounded_ty, ty)
                     {
                         found.extend(&predicate.bounds);
                     }

@@ -66,12 +66,19 @@ fn raise_late_fault() {
     std::panic::resume_unwind(Box::new(format!("{op}: {cause}")));
 }
 
+/// What `body` returns, or the message that it panics with.
+pub fn attempt<R>(body: impl FnOnce() -> R) -> Result<R, String> {
+    catch_unwind(AssertUnwindSafe(body)).map_err(|payload| match payload.downcast::<String>() {
+        Ok(message) => *message,
+        Err(payload) => payload.downcast_ref::<&str>().unwrap().to_string(),
+    })
+}
+
 /// The message that `body` panics with, or that a GPU then reports.
 #[track_caller]
 pub fn panic_message<R>(body: impl FnOnce() -> R) -> String {
-    let body = || (body(), raise_late_fault());
-    let Err(payload) = catch_unwind(AssertUnwindSafe(body)) else { panic!("expected a panic") };
-    payload.downcast_ref::<String>().cloned().or(payload.downcast_ref::<&str>().map(|&text| text.to_owned())).unwrap()
+    let Err(message) = attempt(|| (body(), raise_late_fault())) else { panic!("expected a panic") };
+    message
 }
 
 /// Asserts that each value is within `tolerance * (1 + |expected|)` of the expected one. A NaN fails.
@@ -90,9 +97,9 @@ pub fn assert_near<S: Shape, E: Element>(found: &Tensor<S, E>, expected: &[f64])
     assert!(found.len() == expected.len() && found.iter().zip(expected).all(near), "found {found:?}, not {expected:?}");
 }
 
-/// The file and the line that `body`'s panic is reported at.
+/// The message, file and line of the panic that `body` raises. A fault that a GPU reports later does not count.
 #[track_caller]
-pub fn panic_line<R>(body: impl FnOnce() -> R) -> (String, u32) {
+pub fn caught<R>(body: impl FnOnce() -> R) -> (String, String, u32) {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous = std::panic::take_hook();
@@ -101,8 +108,16 @@ pub fn panic_line<R>(body: impl FnOnce() -> R) -> (String, u32) {
             previous(info);
         }));
     });
-    panic_message(body);
-    LAST.take().unwrap()
+    let Err(message) = attempt(body) else { panic!("expected a panic") };
+    let (file, line) = LAST.take().unwrap();
+    (message, file, line)
+}
+
+/// The file and the line that `body`'s panic, or a GPU's later fault, is reported at.
+#[track_caller]
+pub fn panic_line<R>(body: impl FnOnce() -> R) -> (String, u32) {
+    let (_, file, line) = caught(|| (body(), raise_late_fault()));
+    (file, line)
 }
 
 /// The manual's code, as doctests.
@@ -122,4 +137,17 @@ mod manual {
     struct Shapes;
     #[doc = include_str!("../../docs/training.md")]
     struct Training;
+}
+
+/// The examples in the macros' rustdoc, as doctests.
+#[cfg(doctest)]
+mod macros {
+    #[doc = include_str!("../../macros/docs/annotated.md")]
+    struct Annotated;
+    #[doc = include_str!("../../macros/docs/derive_differentiable.md")]
+    struct DeriveDifferentiable;
+    #[doc = include_str!("../../macros/docs/derive_module.md")]
+    struct DeriveModule;
+    #[doc = include_str!("../../macros/docs/differentiable.md")]
+    struct Differentiable;
 }

@@ -6,6 +6,8 @@ pub fn only_reading<R>(code: impl Fn() -> R) -> R {
     code()
 }
 
+pub fn is_differentiable<T: super::Differentiable + ?Sized>() {}
+
 /// Ends some borrows, during which the borrowed values could not change.
 #[inline(always)]
 pub fn unchanged<T>(_borrows: T) {}

@@ -51,7 +51,7 @@ macro_rules! container {
         }
         impl<A: Adjoint, $(const $size: usize)*> Adjoint for $of<A, $($size)*> {
             #[inline(always)]
-            fn zero() -> Self { $zero }
+            fn lazy_zero() -> Self { $zero }
             #[inline(always)]
             fn gain(&mut self, $other: Self) {
                 let $sum = self;
@@ -83,7 +83,7 @@ container!(
     map_ref: |items, map| <[T; N]>::each_ref(items).map(map),
     map: <[_; N]>::map,
     items: <[A]>::iter_mut,
-    zero: std::array::from_fn(|_| A::zero()),
+    zero: std::array::from_fn(|_| A::lazy_zero()),
     gain: |sum, other| sum.iter_mut().zip(other).for_each(|(sum, part)| sum.gain(part))
 );
 // A lazy zero is an empty vector, and entries past the end are zeros.
@@ -108,7 +108,7 @@ container!(
     items: Option::as_mut,
     zero: None,
     gain: |sum, other| if let Some(part) = other {
-        sum.get_or_insert_with(A::zero).gain(part);
+        sum.get_or_insert_with(A::lazy_zero).gain(part);
     }
 );
 container!(
@@ -116,7 +116,7 @@ container!(
     map_ref: |item, map| map_box(Box::as_ref(item), map),
     map: |item: Box<_>, map| map_box(*item, map),
     items: |item| Some(Box::as_mut(item)),
-    zero: Box::new(A::zero()),
+    zero: Box::new(A::lazy_zero()),
     gain: |sum, other| A::gain(sum, *other)
 );
 
@@ -175,7 +175,7 @@ macro_rules! tuple {
         }
         impl<$($T: Adjoint),*> Adjoint for ($($T,)*) {
             #[inline(always)]
-            fn zero() -> Self { ($($T::zero(),)*) }
+            fn lazy_zero() -> Self { ($($T::lazy_zero(),)*) }
             #[inline(always)]
             fn gain(&mut self, other: Self) { $(self.$i.gain(other.$i);)* }
             fn leaves(&mut self, visit: &mut impl FnMut(Leaf<'_>)) { $(self.$i.leaves(visit);)* }

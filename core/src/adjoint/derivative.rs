@@ -29,7 +29,7 @@ pub trait Derivative {
 
     #[inline(always)]
     fn zero(&self) -> Self::Out {
-        Adjoint::zero()
+        Adjoint::lazy_zero()
     }
 }
 
@@ -178,7 +178,7 @@ impl<In: Inputs, Out: Adjoint, F: Fn(Sweep<'_, In, Out>)> Derivative for Derived
     }
     #[inline(always)]
     fn push(&self, inputs: In::Places<'_>) -> Out {
-        let mut tangent = Out::zero();
+        let mut tangent = Out::lazy_zero();
         (self.0)(Sweep::Tangent(In::shortened(inputs), &mut tangent));
         tangent
     }

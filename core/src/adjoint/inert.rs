@@ -6,12 +6,22 @@ use crate::shape::Dim;
 use std::ops::{Range, RangeFrom, RangeInclusive};
 
 /// The gradient of a value that has none, such as an integer, a flag or a skipped field.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+///
+/// ```
+/// # use shapegrad::{Inert, prelude::*};
+/// #[differentiable]
+/// fn power(pair: (f64, i32)) -> f64 {
+///     pair.0.powi(pair.1)
+/// }
+///
+/// assert_eq!(power::grad((3.0, 2)), (6.0, Inert));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Inert;
 
 impl Adjoint for Inert {
     #[inline(always)]
-    fn zero() -> Inert {
+    fn lazy_zero() -> Inert {
         Inert
     }
     #[inline(always)]

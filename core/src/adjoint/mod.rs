@@ -22,6 +22,6 @@ pub use inert::{Discrete, Fixed, Inert, discrete};
 pub use places::*;
 pub use slot::Slot;
 pub use standard::*;
-pub use traits::{Adjoint, AdjointOf, Differentiable, Gradient, Leaf, Rebuild, Rebuilder, Seed, TensorsOnly, Variable};
+pub use traits::{Adjoint, Differentiable, Gradient, Leaf, Rebuild, Rebuilder, Seed, TensorsOnly, Variable};
 pub(crate) use traits::{gather, scatter};
 pub use weight::{Holder, IfHeavy, is_heavy, weight};

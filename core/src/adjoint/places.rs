@@ -36,12 +36,12 @@ impl<A> Copy for Kind<A> {}
 
 #[inline(always)]
 pub fn zero<A: Adjoint>(_: &Kind<A>) -> A {
-    A::zero()
+    A::lazy_zero()
 }
 
 #[inline(always)]
 pub fn take<A: Adjoint>(place: &mut A) -> A {
-    std::mem::replace(place, A::zero())
+    std::mem::replace(place, A::lazy_zero())
 }
 
 /// Stands for a constant operand and for a skipped field. It takes any gradient and forgets it.
@@ -62,7 +62,7 @@ pub trait Place: Clone {
 impl<A: Adjoint> Place for A {
     #[inline(always)]
     fn spare(&self) -> A {
-        A::zero()
+        A::lazy_zero()
     }
     #[inline(always)]
     fn merge(&mut self, spare: A) {
@@ -111,7 +111,7 @@ impl<A: Adjoint> Flows<A> for Box<A> {
 impl<A: Adjoint> Flows<A> for Skipped {
     #[inline(always)]
     fn lend<'a>(&'a mut self, stand_in: &'a mut Option<A>) -> &'a mut A {
-        stand_in.insert(A::zero())
+        stand_in.insert(A::lazy_zero())
     }
 }
 
@@ -173,9 +173,9 @@ impl<A: Adjoint> Entries for Vec<A> {
     #[inline]
     fn __grow(&mut self, len: usize) {
         if self.is_empty() {
-            *self = vec![A::zero(); len];
+            *self = vec![A::lazy_zero(); len];
         } else if self.len() < len {
-            self.resize_with(len, A::zero);
+            self.resize_with(len, A::lazy_zero);
         }
     }
     #[inline(always)]
@@ -187,7 +187,7 @@ impl<A: Adjoint> Entries for Vec<A> {
         #[cold]
         #[inline(never)]
         fn grown<A: Adjoint>(mut entries: Vec<A>, len: usize) -> Vec<A> {
-            entries.resize_with(len, A::zero);
+            entries.resize_with(len, A::lazy_zero);
             entries
         }
         // By value, so that the vector's address does not escape and its length stays in a register.
@@ -207,7 +207,7 @@ impl<A: Adjoint> Entries for Option<A> {
     type Entry = A;
     #[inline(always)]
     fn __entry(&mut self, _: usize) -> &mut A {
-        self.get_or_insert_with(A::zero)
+        self.get_or_insert_with(A::lazy_zero)
     }
 }
 

@@ -97,7 +97,7 @@ impl Slot {
 
 impl Adjoint for Slot {
     #[inline]
-    fn zero() -> Slot {
+    fn lazy_zero() -> Slot {
         Slot::default()
     }
 

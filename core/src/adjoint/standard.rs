@@ -21,7 +21,7 @@ impl<In: Inputs, Out: Adjoint> Derivative for Flat<In, Out> {
     fn pull(&self, _: Out, _: In::Places<'_>, _: Wanted) {}
     #[inline(always)]
     fn push(&self, _: In::Places<'_>) -> Out {
-        Out::zero()
+        Out::lazy_zero()
     }
 }
 
@@ -42,7 +42,7 @@ impl<A: Adjoint + Entries<Entry: Adjoint>> Derivative for Repeated<A> {
     }
     #[inline]
     fn push(&self, (item,): (&mut A::Entry,)) -> A {
-        let mut tangent = A::zero();
+        let mut tangent = A::lazy_zero();
         (0..self.0).rev().for_each(|index| *tangent.__entry(index) = item.clone());
         tangent
     }
@@ -97,7 +97,7 @@ macro_rules! unwrapped {
             #[inline]
             fn push(&self, inputs: <Self::In as Inputs>::Places<'_>) -> A {
                 if self.0 {
-                    return inputs.0.clone().unwrap_or_else(A::zero);
+                    return inputs.0.clone().unwrap_or_else(A::lazy_zero);
                 }
                 let $inputs = inputs;
                 $push
@@ -106,8 +106,8 @@ macro_rules! unwrapped {
     };
 }
 pub struct OrElse;
-unwrapped!([](), |_, _| (), A::zero());
-unwrapped!([Inert] Inert, |_, _| (), A::zero());
+unwrapped!([](), |_, _| (), A::lazy_zero());
+unwrapped!([Inert] Inert, |_, _| (), A::lazy_zero());
 unwrapped!([A] OrElse, |cotangent, (_, other)| other.gain(cotangent), other.clone());
 
 pub trait CloneCompanions: Differentiable + Clone {

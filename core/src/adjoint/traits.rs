@@ -8,12 +8,23 @@ use std::fmt::Debug;
 /// A value that a derivative can be taken through.
 ///
 /// Tensors, parameters, floats and integers are, and so are tuples, arrays, slices, `Vec`, `Option` and `Box` of
-/// them. For a struct, derive `Differentiable` or `Module`; the trait is not meant to be written by hand.
+/// them. For a struct, derive `Differentiable` or `Module`; an `impl` by hand is not supported.
+///
+/// The gradient of a layer has the layer's fields, and its type is named through this trait:
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let layer = Linear::<3, 2>::init(&mut Rng::new(0));
+/// layer.forward(&Tensor::<shape![5, 3]>::ones()).sum().backward();
+/// let grads: <Linear<3, 2> as Differentiable>::Gradient = layer.take_grads();
+/// assert_eq!(grads.bias.unwrap().to_array(), [5.0, 5.0]);
+/// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not differentiable",
     label = "a gradient would have to pass through this",
-    note = "derive `Differentiable` for it, or mark it constant: `#[constant]` on an argument, \
-            `#[differentiable(skip)]` on a field, `constant!(..)` around an expression"
+    note = "for a model, write `#[derive(Module)]`; for other data, `#[derive(Differentiable)]`",
+    note = "if it needs no gradient, write `#[constant]` on an argument, `#[differentiable(skip)]` on a field, or \
+            `constant!(..)` around an expression"
 )]
 pub trait Differentiable {
     /// The type of this value's gradient, and of its tangent. A struct's has the same fields.
@@ -25,10 +36,8 @@ pub trait Differentiable {
     fn blank(&self) -> Self::Adjoint;
 }
 
-pub type AdjointOf<T> = <T as Differentiable>::Adjoint;
-
-/// The gradient of a [`Differentiable`] value.
-pub trait Gradient: Clone + Debug {
+/// The gradient of a [`Differentiable`] value. The derives implement it; an `impl` by hand is not supported.
+pub trait Gradient: Clone + Debug + 'static {
     #[doc(hidden)]
     type Adjoint: Adjoint;
     /// The adjoint must have grown from a [`blank`](Differentiable::blank).
@@ -38,6 +47,16 @@ pub trait Gradient: Clone + Debug {
     fn into_adjoint(self) -> Self::Adjoint;
 
     /// Adds another gradient to this one, as for several batches before one step.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let mut sum = (Tensor::new([1.0_f32, 2.0]), 0.5_f64);
+    /// sum.accumulate((Tensor::new([10.0, 20.0]), 0.25));
+    /// assert_eq!((sum.0.to_array(), sum.1), ([11.0, 22.0], 0.75));
+    /// ```
+    ///
+    /// # Panics
+    /// If two tensors have different run-time sizes.
     fn accumulate(&mut self, other: Self) {
         let mut sum = self.clone().into_adjoint();
         sum.gain(other.into_adjoint());
@@ -46,7 +65,8 @@ pub trait Gradient: Clone + Debug {
 }
 
 pub trait Adjoint: Clone + 'static {
-    fn zero() -> Self;
+    /// Not `zero`, which generic code over `Real` would find here, or confuse with that of another trait.
+    fn lazy_zero() -> Self;
     /// `self += other`.
     fn gain(&mut self, other: Self);
     /// Visits each tensor and float, in the order of the fields.
@@ -102,7 +122,8 @@ pub(crate) fn scatter(adjoint: &mut impl Adjoint, parts: impl IntoIterator<Item 
 #[diagnostic::on_unimplemented(
     message = "`{Self}` has no gradient",
     label = "the gradient is taken with respect to this",
-    note = "only floats have gradients; choose another argument with `#[differentiable(wrt(..))]`"
+    note = "only floats have gradients; choose another argument with `#[differentiable(wrt(..))]`",
+    note = "a struct needs `#[derive(Module)]` if it is a model, and `#[derive(Differentiable)]` if not"
 )]
 pub trait Variable {}
 

@@ -1,6 +1,6 @@
 //! Batches over many epochs, from a position that a checkpoint can hold.
 
-use super::{Dataset, Rows, rows};
+use super::{Dataset, Rows};
 use crate::Rng;
 
 /// A data set that a [`Loader`] can draw batches from. Implement it for examples that are read or made on demand.
@@ -44,8 +44,16 @@ impl<T: Rows> Examples for Dataset<T> {
         self.len()
     }
 
+    /// Examples that lie side by side are a view, and others are copied.
+    ///
+    /// # Panics
+    /// If a position is out of range.
+    #[track_caller]
     fn batch(&self, positions: &[usize]) -> T {
-        rows::pick(self.all(), positions).unwrap_or_else(|error| panic!("batch: {error}"))
+        match self.pick(positions) {
+            Ok(rows) => rows,
+            Err(error) => panic!("batch: {error}"),
+        }
     }
 }
 
@@ -64,12 +72,13 @@ impl<D: Examples + ?Sized> Examples for &D {
 /// Batches of a data set, epoch after epoch. A checkpoint keeps its place.
 ///
 /// As an iterator it gives the rest of this epoch, then `None` once, and then the next epoch.
+/// [`Dataset::batches`] makes one for tensors in memory, and [`new`](Self::new) for your own [`Examples`].
 ///
 /// ```
 /// # use shapegrad::prelude::*;
 /// # dims!(Batch);
 /// let data = Dataset::new(Tensor::<shape![Batch, 2]>::zeros_with(Batch(5))?)?;
-/// let mut loader = Loader::new(&data, 2).shuffled(&mut Rng::new(0));
+/// let mut loader = data.batches(2).shuffled(&mut Rng::new(0));
 /// while loader.epoch() < 3 {
 ///     let sizes: Vec<_> = loader.by_ref().map(|x| x.sizes()[0]).collect();
 ///     assert_eq!(sizes, [2, 2, 1]);
@@ -103,7 +112,7 @@ impl<D: Examples> Loader<D> {
     /// If `size` is 0.
     #[track_caller]
     pub fn new(examples: D, size: usize) -> Self {
-        assert!(size > 0, "a loader's batch needs at least 1 example");
+        assert!(size > 0, "a batch needs at least 1 example");
         Loader { examples, size, place: Place::default(), drops_last: false, order: Vec::new() }
     }
 

@@ -1,17 +1,20 @@
 //! Data sets and their batches.
+//!
+//! A [`Dataset`] holds tensors in memory, and [`Examples`] is for a source of your own. A [`Loader`] draws batches from
+//! either.
 
-mod batches;
 mod loader;
 mod rows;
 
-pub use batches::Batches;
 #[cfg(feature = "safetensors")]
 pub(crate) use loader::Place;
 pub use loader::{Examples, Loader};
 pub use rows::Rows;
 
-use crate::Result;
+use crate::device::Array;
 use crate::error::ensure;
+use crate::graph::AnyTensor;
+use crate::{Error, Result, rules};
 
 /// Examples in memory: a tensor or a tuple of tensors, whose first axis is a named one that counts the examples.
 ///
@@ -35,11 +38,14 @@ pub struct Dataset<T> {
 }
 
 impl<T: Rows> Dataset<T> {
-    /// A data set of these tensors. It is an error if they differ in their number of examples.
+    /// A data set of these tensors.
+    ///
+    /// # Errors
+    /// If they differ in their number of examples.
     pub fn new(rows: T) -> Result<Self> {
         let lens = rows.lens();
         ensure!(
-            lens.iter().all(|&len| len == lens[0]),
+            sizes: lens.iter().all(|&len| len == lens[0]),
             "the tensors of a data set have {lens:?} examples, not one count"
         );
         Ok(Dataset { rows, len: lens[0] })
@@ -60,23 +66,40 @@ impl<T: Rows> Dataset<T> {
         &self.rows
     }
 
-    /// The examples at these positions, as for a split into training and test sets. One out of range is an error.
+    /// The examples at these positions, as for a split into training and test sets.
+    ///
+    /// # Errors
+    /// If a position is out of range.
     pub fn subset(&self, positions: impl IntoIterator<Item = usize>) -> Result<Self> {
-        let checked = positions.into_iter().map(|position| {
-            ensure!(position < self.len, "subset: there is no example {position} in a data set of {}", self.len);
-            Ok(position)
-        });
-        let positions = checked.collect::<Result<Vec<_>>>()?;
-        Ok(Dataset { rows: rows::pick(&self.rows, &positions)?, len: positions.len() })
+        let checked = positions.into_iter().map(|position| self.check(position).map(|()| position));
+        let positions =
+            checked.collect::<Result<Vec<_>>>().map_err(|error| Error::Invalid(format!("subset: {error}")))?;
+        Ok(Dataset { rows: self.pick(&positions)?, len: positions.len() })
     }
 
-    /// One pass over the examples in order, `size` at a time. The last batch is shorter if `size` does not divide them.
+    fn check(&self, position: usize) -> Result<()> {
+        ensure!(position < self.len, "there is no example {position} in a data set of {}", self.len);
+        Ok(())
+    }
+
+    fn pick(&self, positions: &[usize]) -> Result<T> {
+        positions.iter().try_for_each(|&position| self.check(position))?;
+        if let Some(&first) = positions.first()
+            && positions.iter().copied().eq(first..first + positions.len())
+        {
+            return Ok(self.rows.map_rows(&|tensor| tensor.narrow(0, first, positions.len())));
+        }
+        let indices = AnyTensor::from(Array::from_fn([positions.len()].into(), |i| positions[i] as i64)?);
+        Ok(self.rows.map_rows(&|tensor| rules::index_select(tensor, 0, &indices.on(tensor.device())).run()))
+    }
+
+    /// A [`Loader`] of these examples, `size` at a time. A `for` loop over it is one epoch, whose last batch is shorter
+    /// if `size` does not divide them.
     ///
     /// # Panics
     /// If `size` is 0.
     #[track_caller]
-    pub fn batches(&self, size: usize) -> Batches<T> {
-        assert!(size > 0, "batches: a batch needs at least 1 example");
-        Batches::new(self.rows.clone(), self.len, size)
+    pub fn batches(&self, size: usize) -> Loader<Self> {
+        Loader::new(self.clone(), size)
     }
 }

@@ -1,15 +1,15 @@
 //! What a data set can hold.
 
-use crate::device::{Array, Element};
+use crate::Tensor;
+use crate::device::Element;
 use crate::graph::AnyTensor;
 use crate::shape::{Axis, Named};
-use crate::{Result, Tensor, rules};
 
 /// A tensor whose first axis is a named one, or a tuple of such tensors.
 #[diagnostic::on_unimplemented(
     message = "a data set cannot hold `{Self}`",
     label = "expected a tensor or a tuple of tensors, each with a named first axis, as in `shape![Batch, 64]`",
-    note = "the size of a batch is known only at run time, so a fixed first axis cannot be split"
+    note = "the size of a batch is known only at run time, so `fit` a fixed first axis to a name"
 )]
 pub trait Rows: Sealed + Clone {
     #[doc(hidden)]
@@ -45,9 +45,3 @@ macro_rules! tuple {
     };
 }
 for_each_tuple!(tuple);
-
-/// A copy of the examples at these positions, which are in range.
-pub(super) fn pick<T: Rows>(rows: &T, positions: &[usize]) -> Result<T> {
-    let indices = AnyTensor::from(Array::from_fn([positions.len()].into(), |i| positions[i] as i64)?);
-    Ok(rows.map_rows(&|tensor| rules::index_select(tensor, 0, &indices.on(tensor.device())).run()))
-}

@@ -3,6 +3,7 @@
 use super::Backend;
 use crate::{Error, Result};
 use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{PoisonError, RwLock};
@@ -27,7 +28,13 @@ use std::sync::{PoisonError, RwLock};
 pub struct Device(pub(super) Option<&'static dyn Backend>);
 
 /// What a GPU holds and has done. For the CPU it is all zeros.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let usage = Device::CPU.usage();
+/// assert_eq!((usage.bytes_in_use, usage.launches), (0, 0));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DeviceUsage {
     /// The bytes that tensors hold.
@@ -54,6 +61,13 @@ impl Device {
 
     /// The NVIDIA GPU of this number, counted from 0.
     ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let device = Device::cuda(0).unwrap_or(Device::CPU);
+    /// assert_eq!(Tensor::new(1.0_f32).to_device(&device)?.device(), device);
+    /// # Ok::<(), shapegrad::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// Without the `cuda` feature, a driver for CUDA 12 or later, or such a GPU of compute capability 7.5 or more.
     pub fn cuda(index: usize) -> Result<Device> {
@@ -65,7 +79,7 @@ impl Device {
     }
 
     /// The GPU of this number among those that wgpu reaches through Metal, Vulkan or DirectX 12. Discrete GPUs come
-    /// first, then integrated ones, then software.
+    /// first, then integrated ones. Software is used only where there is neither.
     ///
     /// # Errors
     /// Without the `wgpu` feature, or such an adapter with compute shaders.
@@ -83,6 +97,14 @@ impl Device {
     }
 
     /// Makes this the device of every tensor and model that any thread creates from now on.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let device: Device = "cpu".parse()?;
+    /// device.set_default();
+    /// assert_eq!(Tensor::<shape![2]>::zeros().device(), device);
+    /// # Ok::<(), shapegrad::Error>(())
+    /// ```
     pub fn set_default(&self) {
         let mut default = DEFAULT.write().unwrap_or_else(PoisonError::into_inner);
         *default = *self;
@@ -104,6 +126,19 @@ impl Device {
     /// spares the cost of launching each kernel. The closure itself runs every time, so schedules, dropout and branches
     /// behave as they do outside. Reading a value inside splits the step in two. wgpu has no graphs, and submits what is
     /// left of its batch when the step ends. On the CPU this only calls the closure.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (mut layer, mut adam) = (Linear::<3, 1>::init(&mut Rng::new(0)), Adam::new(0.01));
+    /// let x = Tensor::<shape![8, 3]>::ones();
+    /// for _ in 0..3 {
+    ///     x.device().capture(|| {
+    ///         layer.forward(&x).square().mean().backward();
+    ///         let grads = layer.take_grads();
+    ///         adam.step(&mut layer, &grads);
+    ///     });
+    /// }
+    /// ```
     pub fn capture<R>(&self, step: impl FnOnce() -> R) -> R {
         struct End(&'static dyn Backend);
         impl Drop for End {
@@ -134,6 +169,12 @@ impl Device {
         self.0.is_none()
     }
 
+    /// A GPU is opened once, so its address identifies it.
+    #[inline]
+    fn address(&self) -> Option<usize> {
+        self.0.map(|backend| std::ptr::from_ref(backend).addr())
+    }
+
     /// Whether a fault that the host knows of has yet to be reported.
     #[inline]
     pub(crate) fn has_fault(&self) -> bool {
@@ -152,12 +193,17 @@ impl Default for Device {
 impl PartialEq for Device {
     #[inline]
     fn eq(&self, other: &Device) -> bool {
-        let address = |device: &Device| device.0.map(|backend| std::ptr::from_ref(backend).addr());
-        address(self) == address(other)
+        self.address() == other.address()
     }
 }
 
 impl Eq for Device {}
+
+impl Hash for Device {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.address().hash(hasher);
+    }
+}
 
 /// Opens `cpu`, `cuda`, `cuda:N`, `wgpu` or `wgpu:N`.
 impl FromStr for Device {

@@ -57,7 +57,7 @@ pub(crate) fn concat(parts: &[Array], axis: usize, dims: Dims) -> Result<Array> 
 /// Zeros around a part. The CPU writes them only if something reads them.
 pub(crate) fn zeros_around(patch: Patch) -> Result<Array> {
     if patch.part.device().is_cpu() {
-        return Array::deferred(patch);
+        return Array::deferred(patch, cpu::write_among_zeros);
     }
     let mut result = patch.part.filled(patch.dims, 0.0)?;
     write_slice(&mut result, &patch.part, patch.axis, patch.start, patch.step);
@@ -101,7 +101,7 @@ pub(crate) fn integer_op(name: &str, dims: Dims, inputs: &[&Array]) -> Result<Ar
         _ => return Err(Error::Invalid("it needs floats; `cast` the tensor first".to_owned())),
     };
     let (a, b) = (inputs[0], inputs[inputs.len() - 1]);
-    if matches!(op, Arithmetic::Div | Arithmetic::Rem) && dims.count() > 0 {
+    if matches!(op, Arithmetic::Div | Arithmetic::Rem) && !dims.contains(&0) {
         return integer_arithmetic(op, dims, a, &checked(b, Check::Divisor)?);
     }
     integer_arithmetic(op, dims, a, b)
@@ -115,6 +115,11 @@ pub(crate) fn ensure_fits(totals: Array, dtype: DType) -> Result<Array> {
 
 /// Reduces the given axes, which are in ascending order, and keeps each with size 1.
 pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Result<Array> {
+    reduce_to(array, axes, reduction, axes.iter().fold(*array.dims(), |kept, &axis| kept.with(axis, 1)))
+}
+
+/// [`reduce`], with the result given the sizes `result`.
+pub(crate) fn reduce_to(array: &Array, axes: &[usize], reduction: Reduction, result: Dims) -> Result<Array> {
     if !array.is_contiguous() {
         // A permuted array is reduced as it lies, and only the result is permuted back.
         let mut order: Dims = (0..array.dims().len()).collect();
@@ -122,13 +127,12 @@ pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Res
         let stored = array.view(array.layout().permuted(&order));
         if stored.is_contiguous() {
             let stored_axes: Dims = (0..order.len()).filter(|&axis| axes.contains(&order[axis])).collect();
-            let (result, mut back) = (reduce(&stored, &stored_axes, reduction)?, order);
+            let (totals, mut back) = (reduce(&stored, &stored_axes, reduction)?, order);
             order.iter().enumerate().for_each(|(to, &from)| back[from] = to);
-            return result.view(result.layout().permuted(&back)).contiguous();
+            return totals.view(totals.layout().permuted(&back)).contiguous()?.into_reshaped(result);
         }
     }
-    let dims = *array.dims();
-    let kept = axes.iter().fold(dims, |kept, &axis| kept.with(axis, 1));
+    let dims = array.dims();
     // Each run of neighbouring axes is one pass. The last goes first, as its elements lie closest.
     let mut partial = array.contiguous()?;
     let mut outer_rank = dims.len();
@@ -140,17 +144,7 @@ pub(crate) fn reduce(array: &Array, axes: &[usize], reduction: Reduction) -> Res
         let extent = [dims[..first].iter().product(), dims[first..end].iter().product(), inner];
         partial = reduce_middle(partial, extent, reduction)?;
     }
-    partial.into_reshaped(kept)
-}
-
-/// [`reduce`], with the result given the sizes `dims`.
-#[inline]
-pub(crate) fn reduce_to(array: &Array, axes: &[usize], reduction: Reduction, dims: Dims) -> Result<Array> {
-    match axes {
-        &[axis] if array.is_contiguous() => reduce_middle(array.clone(), array.dims().around(axis).into(), reduction),
-        _ => reduce(array, axes, reduction),
-    }?
-    .into_reshaped(dims)
+    partial.into_reshaped(result)
 }
 
 /// [`backend::convolve`], for any sizes.

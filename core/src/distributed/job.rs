@@ -1,6 +1,7 @@
 //! Starting a job, and ending it whatever becomes of a rank.
 
 use super::Cluster;
+use super::fault;
 use super::meeting::{Call, Card, digest};
 use super::transport::Transport;
 use crate::device::cpu::threads;
@@ -27,7 +28,7 @@ const PANICKED: i32 = 101;
 /// reach the caller as usual.
 pub fn run<T, E: From<Error> + Display>(job: impl FnOnce(&Cluster) -> Result<T, E>) -> Result<T, E> {
     let Some((_finalizes_when_dropped, _)) = mpi::initialize_with_threading(Threading::Funneled) else {
-        return Err(Error::Cluster("MPI has been started before, and a process can start it only once".into()).into());
+        return Err(fault("MPI has been started before, and a process can start it only once").into());
     };
     let world = SimpleCommunicator::world();
     let _guard = AbortOnPanic(&world);

@@ -2,7 +2,8 @@
 //! of fixed size that says what each is about to do.
 
 use super::Cluster;
-use crate::{Error, Result};
+use super::fault;
+use crate::Result;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 /// A hash that is the same in each process of a program.
@@ -59,7 +60,7 @@ impl Cluster {
     /// If the step fails or panics, other ranks may be left inside it, so no later call may speak to them.
     pub(super) fn or_break<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
         if self.is_broken.replace(true) {
-            return Err(Error::Cluster("an earlier call to the cluster failed, so the job cannot go on".into()));
+            return Err(fault("an earlier call to the cluster failed, so the job cannot go on"));
         }
         step().inspect(|_| self.is_broken.set(false))
     }
@@ -68,12 +69,12 @@ impl Cluster {
         let rows = self.transport.gather([call as u64, self.batches.get(), own.model, own.count, own.sum.to_bits()]);
         if let Some(rank) = odd_one_out(rows.iter().map(|&[call, ..]| call)) {
             let [first, other] = [0, rank].map(|rank| DOINGS[rows[rank][0] as usize]);
-            return Err(Error::Cluster(format!(
+            return Err(fault(format!(
                 "rank 0 {first}, but rank {rank} {other}; every rank must make the same calls in the same order"
             )));
         }
         if let Some(rank) = odd_one_out(rows.iter().map(|&[_, batches, ..]| batches)) {
-            return Err(Error::Cluster(format!(
+            return Err(fault(format!(
                 "rank {rank} has taken shares of other batches than rank 0; give every rank's loader the same data, \
                  batch size and seed, and resume all from the same checkpoint"
             )));

@@ -86,7 +86,7 @@ impl Cluster {
         let failure = if self.rank() == 0 { work().err().map(|error| format!("on rank 0: {error}")) } else { None };
         let shared = |_| Ok(self.transport.text_of(0, &failure.unwrap_or_default()));
         let failure = self.together(Call::AfterRank0, Card::default(), shared)?;
-        if failure.is_empty() { Ok(()) } else { Err(Error::Cluster(failure)) }
+        if failure.is_empty() { Ok(()) } else { Err(fault(failure)) }
     }
 }
 
@@ -94,4 +94,8 @@ impl fmt::Debug for Cluster {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("Cluster").field("rank", &self.rank()).field("size", &self.size()).finish()
     }
+}
+
+fn fault(cause: impl Into<String>) -> Error {
+    Error::Cluster { cause: cause.into() }
 }

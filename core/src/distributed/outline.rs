@@ -1,11 +1,12 @@
 //! All that the models of the ranks must have in common, as lines of text.
 
 use super::Cluster;
+use super::fault;
 use super::meeting::{Call, Card, digest, odd_one_out};
+use crate::Result;
 use crate::graph::AnyTensor;
 use crate::nn::Module;
 use crate::nn::visit::{Part, Path};
-use crate::{Error, Result};
 use std::collections::HashMap;
 
 fn describe(tensor: &AnyTensor) -> String {
@@ -46,7 +47,7 @@ impl Cluster {
             let Some(rank) = odd_one_out(cards.iter().map(|card| card.model)) else { return exchange(cards) };
             let [first, other] = [0, rank].map(|rank| self.transport.text_of(rank, &own) + "nothing more");
             let (first, other) = first.lines().zip(other.lines()).find(|(a, b)| a != b).unwrap_or_default();
-            Err(Error::Cluster(format!("the ranks' models differ: rank 0 has {first}, where rank {rank} has {other}")))
+            Err(fault(format!("the ranks' models differ: rank 0 has {first}, where rank {rank} has {other}")))
         })
     }
 }

@@ -6,19 +6,9 @@ use crate::Result;
 use crate::adjoint::{Differentiable, Gradient, scatter};
 use crate::device::{Array, kernels};
 use crate::graph::AnyTensor;
-use crate::nn::visit::{Part, PartMut, Path, each_place};
+use crate::nn::visit::{each_buffer, each_place, each_stream, replace_streams};
 use crate::nn::{Module, RandomStream};
 use crate::optim::paired;
-
-fn streams(model: &dyn Module) -> Vec<&RandomStream> {
-    let mut found = Vec::new();
-    model.visit(&Path::Root, &mut |_, part| {
-        if let Part::Stream(stream) = part {
-            found.push(stream);
-        }
-    });
-    found
-}
 
 impl Cluster {
     /// Gives every rank the parameters, buffers and random streams of rank 0's model.
@@ -36,17 +26,16 @@ impl Cluster {
             // A parameter gets storage of its own, or one that is frozen would keep its whole bucket alive.
             let views = self.values_of(0, model.named_parameters())?;
             let values = views.into_iter().map(|view| kernels::copy(&view)?.or_fault()).collect::<Result<Vec<_>>>()?;
-            let mut positions: Vec<[u64; 2]> = streams(model).iter().map(|stream| stream.position().into()).collect();
+            let mut positions: Vec<[u64; 2]> = Vec::new();
+            each_stream(model, |_, stream| positions.push(stream.position().into()));
             self.transport.overwrite(0, bytemuck::cast_slice_mut(&mut positions));
             Ok((values, positions))
         })?;
         let (mut values, mut positions) = (values.into_iter(), positions.into_iter());
         model.update(|_, _| values.next().expect("both walks meet the same parameters").into());
-        model.visit_mut(&mut |part| {
-            if let PartMut::Stream(stream) = part {
-                let [key, drawn] = positions.next().expect("both walks meet the same streams");
-                *stream = RandomStream::at(key, drawn);
-            }
+        replace_streams(model, |_| {
+            let [key, drawn] = positions.next().expect("both walks meet the same streams");
+            RandomStream::at(key, drawn)
         });
         Ok(())
     }
@@ -90,7 +79,8 @@ impl Cluster {
         cards: &[Card],
     ) -> Result<Vec<Option<AnyTensor>>> {
         // A stream in a branch that only some ranks took is ahead there. All must agree for one checkpoint to serve.
-        let streams = streams(model);
+        let mut streams = Vec::new();
+        each_stream(model, |_, stream| streams.push(stream));
         let flags = own.iter().map(|part| u64::from(part.is_some()));
         let most = self.transport.maximum(&flags.chain(streams.iter().map(|s| s.position().1)).collect::<Vec<_>>());
         let (is_used, draws) = most.split_at(own.len());
@@ -121,11 +111,7 @@ impl Cluster {
 
     fn copy_buffers(&self, root: usize, model: &dyn Module) -> Result<()> {
         let mut values = self.values_of(root, model.named_buffers())?.into_iter();
-        model.visit(&Path::Root, &mut |_, part| {
-            if let Part::Buffer(cell) = part {
-                cell.replace(&values.next().expect("both walks meet the same buffers").into());
-            }
-        });
+        each_buffer(model, |_, cell| cell.replace(&values.next().expect("both walks meet the same buffers").into()));
         Ok(())
     }
 

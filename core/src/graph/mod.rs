@@ -5,6 +5,7 @@
 //! level records the work of an inner one, and no level can mistake another's perturbation for its own.
 
 mod call;
+mod foreign;
 mod form;
 mod level;
 mod nan;
@@ -18,6 +19,7 @@ mod walk;
 
 pub use call::Call;
 pub(crate) use call::{Linearized, Origin, attach, same_device};
+pub(crate) use foreign::Foreign;
 pub(crate) use form::{Border, Causal, Form, FormulaRef, Total};
 pub use level::no_grad;
 pub(crate) use level::{Level, scoped, without_tape};

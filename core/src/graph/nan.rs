@@ -12,6 +12,14 @@ thread_local! {
 ///
 /// The message names the op and the line that called it. It holds for this thread, and reads every result, so it
 /// is slow.
+///
+/// ```
+/// # use shapegrad::{detect_nan, prelude::*};
+/// # use std::panic::{AssertUnwindSafe, catch_unwind};
+/// let x = Tensor::new([4.0_f32, -1.0]);
+/// assert_eq!(detect_nan(|| x.abs().sqrt()).to_array(), [2.0, 1.0]);
+/// assert!(catch_unwind(AssertUnwindSafe(|| detect_nan(|| x.sqrt()))).is_err());
+/// ```
 pub fn detect_nan<R>(body: impl FnOnce() -> R) -> R {
     scoped(&WATCHING, true, body)
 }
@@ -39,13 +47,26 @@ pub(super) fn watch_forward(origin: Origin, inputs: &[AnyTensor], output: &Array
     }
 }
 
+pub(super) fn unwatched<R>(body: impl FnOnce() -> R) -> R {
+    scoped(&WATCHING, false, body)
+}
+
+/// Adds two derivatives where paths meet, which is no op of the user's. A NaN that one holds already is not its doing.
+#[cold]
+pub(super) fn watch_sum(a: AnyTensor, b: AnyTensor, add: fn(AnyTensor, AnyTensor) -> AnyTensor) -> AnyTensor {
+    let was_clean = !has_nan(a.array()) && !has_nan(b.array());
+    let sum = unwatched(|| add(a, b));
+    assert!(!(was_clean && has_nan(sum.array())), "a sum of two infinite derivatives of opposite signs made a NaN");
+    sum
+}
+
 /// Runs a pullback as one step, so that a NaN is blamed on the user's op and not on a part of its derivative.
 pub(super) fn watch_backward(origin: Origin, cotangent: AnyTensor, pull: impl FnOnce(AnyTensor) -> Parts) -> Parts {
     if !WATCHING.get() {
         return pull(cotangent);
     }
     let blame = if has_nan(cotangent.array()) { "was given" } else { "made" };
-    let parts = scoped(&WATCHING, false, || pull(cotangent));
+    let parts = unwatched(|| pull(cotangent));
     let clean = !parts.iter().flatten().any(|part| has_nan(part.array()));
     assert!(clean, "`{}` at {} {blame} a NaN in the backward pass", origin.name, origin.location);
     parts

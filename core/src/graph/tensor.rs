@@ -7,6 +7,16 @@ use std::sync::Arc;
 /// A tensor whose rank and element type are known only at run time.
 ///
 /// Optimisers and files work on these. `Tensor::try_from` checks one and gives it a type.
+///
+/// ```
+/// # use shapegrad::{AnyTensor, DType, prelude::*};
+/// let any = AnyTensor::from(Tensor::new([[1.0_f32, 2.0, 3.0]]));
+/// assert_eq!((any.sizes(), any.numel(), any.dtype()), (&[1, 3][..], 3, DType::F32));
+/// let row = Tensor::<shape![1, 3]>::try_from(any.square() + 1.0)?;
+/// assert_eq!(row.to_array(), [[2.0, 5.0, 10.0]]);
+/// assert!(Tensor::<shape![3, 1]>::try_from(any).is_err());
+/// # Ok::<(), shapegrad::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct AnyTensor(Repr);
 

@@ -1,7 +1,7 @@
 //! The backward walk, and the sums that it makes where paths meet.
 
 use super::node::{Kind, lock};
-use super::{AnyTensor, Call, Form, Keeps, Level, Node, Op, Parts, Rule, Saved, Wanted};
+use super::{AnyTensor, Call, Form, Keeps, Level, Node, Op, Parts, Rule, Saved, Wanted, nan};
 use crate::Result;
 use crate::device::{Array, kernels};
 use std::collections::BTreeMap;
@@ -78,17 +78,26 @@ impl AnyTensor {
                  or it was computed under `no_grad`"
             )
         };
-        for (leaf, part) in pull_to_leaves([(root.clone(), cotangent.detach())], graph, |_| true) {
-            if let Some(mut gradient) = leaf.gradient() {
-                accumulate(&mut gradient, part.detach());
+        let parts = pull_to_leaves([(root.clone(), cotangent.detach())], graph, |_| true);
+        // A panic now would leave some leaves changed, and one with no gradient at all.
+        nan::unwatched(|| {
+            for (leaf, part) in parts {
+                if let Some(mut gradient) = leaf.gradient() {
+                    accumulate(&mut gradient, part.detach());
+                }
             }
-        }
+        });
     }
 }
 
 /// `sum += part`, in place when one of the two is a constant that nothing else can see.
 pub(crate) fn accumulate(sum: &mut Option<AnyTensor>, part: AnyTensor) {
     let Some(old) = sum.take() else { return *sum = Some(part) };
+    *sum = Some(if nan::is_watching() { nan::watch_sum(old, part, added) } else { added(old, part) });
+}
+
+#[inline]
+fn added(old: AnyTensor, part: AnyTensor) -> AnyTensor {
     debug_assert_eq!(old.dims(), part.dims());
     let (mut target, other) = if old.is_writable() { (old, part) } else { (part, old) };
     let has_kernel = target.dtype() == target.dtype().computed_as() || other.array().patch().is_some();
@@ -96,7 +105,7 @@ pub(crate) fn accumulate(sum: &mut Option<AnyTensor>, part: AnyTensor) {
     if !(in_place && kernels::add_assign(target.array_mut(), other.array()).is_ok()) {
         target = Call::new("add", Accumulate, [&target, &other]).run();
     }
-    *sum = Some(target);
+    target
 }
 
 /// The sum of two tensors of equal sizes: the one op that the walk itself needs.

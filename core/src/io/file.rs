@@ -13,6 +13,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 /// Reads the one array of a `.npy` or IDX file, as [`TensorFile::get`] does.
+///
+/// # Errors
+/// As [`TensorFile::open`] and `get`, or if the file does not hold exactly one tensor.
 pub fn read_array<S: Shape, E: Element>(path: impl AsRef<Path>) -> Result<Tensor<S, E>> {
     let file = TensorFile::open(path)?;
     match file.names().collect::<Vec<_>>()[..] {
@@ -51,6 +54,9 @@ impl TensorFile<'static> {
     ///
     /// The path may also be the `.json` index of sharded weights, or a folder that holds an index or one safetensors
     /// file, as Hugging Face's models are laid out.
+    ///
+    /// # Errors
+    /// If the file cannot be read, is in no known format, or is damaged.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         format::open_path(path.as_ref())
     }
@@ -58,6 +64,9 @@ impl TensorFile<'static> {
 
 impl<'a> TensorFile<'a> {
     /// Opens the contents of a file, without copying them.
+    ///
+    /// # Errors
+    /// If they are in no known format, or are damaged.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self> {
         format::open(Source::memory(bytes.into()))
     }
@@ -91,12 +100,18 @@ impl<'a> TensorFile<'a> {
     }
 
     /// The sizes of a tensor's axes.
+    ///
+    /// # Errors
+    /// If the file has no such tensor, or none that can be read.
     pub fn sizes(&self, name: &str) -> Result<&[usize]> {
         let entry = self.entry(name)?;
         entry.readable().map(|_| &**entry.dims())
     }
 
     /// The element type that a tensor has in the file, such as `bf16` or `i16`.
+    ///
+    /// # Errors
+    /// If the file has no such tensor, or none that can be read.
     pub fn stored_type(&self, name: &str) -> Result<&'static str> {
         Ok(self.entry(name)?.readable()?.name())
     }
@@ -104,15 +119,21 @@ impl<'a> TensorFile<'a> {
     /// Reads a tensor onto the default device, checks its shape and converts it to `E`.
     ///
     /// A float is rounded to another float type, unless it would overflow. Any other conversion must be exact.
+    ///
+    /// # Errors
+    /// If the file has no such tensor that can be read, its shape is not `S`, or a value does not fit `E`.
     pub fn get<S: Shape, E: Element>(&self, name: &str) -> Result<Tensor<S, E>> {
         let entry = self.entry(name)?;
         entry.readable()?;
         let outline = AnyTensor::constant(Device::CPU, E::DTYPE, *entry.dims(), 0.0);
-        Tensor::<S, E>::try_from(outline).map_err(|error| entry.fault(error))?;
+        let _ = Tensor::<S, E>::try_from(outline).map_err(|error| entry.fault(error))?;
         Ok(Tensor::from_raw(entry.read(E::DTYPE)?.placed()?.into()))
     }
 
     /// Reads a tensor as it is. One of `i8`, `i16` or `u16` becomes `i32`, and one of `u64` becomes `i64`.
+    ///
+    /// # Errors
+    /// If the file has no such tensor, or none that can be read.
     pub fn get_any(&self, name: &str) -> Result<AnyTensor> {
         let entry = self.entry(name)?;
         Ok(entry.read(entry.readable()?.dtype())?.placed()?.into())
@@ -120,6 +141,9 @@ impl<'a> TensorFile<'a> {
 
     /// Adds a tensor, in place of any of that name. With [`get`](Self::get), it adapts weights in any way, such as
     /// joining three matrices into one.
+    ///
+    /// # Errors
+    /// If the tensor is on a GPU that has had a fault.
     pub fn insert(&mut self, name: &str, tensor: impl Into<AnyTensor>) -> Result<()> {
         let entry = Entry::holding(name, &tensor.into())?;
         self.entries.retain(|entry| entry.name != name);
@@ -166,6 +190,7 @@ impl<'a> TensorFile<'a> {
     /// Gives each parameter and buffer of a model the values of the tensor of its name, converted as by
     /// [`get`](Self::get). A tied parameter needs one of its names, and stays tied. Each stays on its device.
     ///
+    /// # Errors
     /// One [`Error::Weights`](crate::Error::Weights) lists everything that is missing, unexpected or does not fit, and
     /// the model is then unchanged. So it is if the file was written in place after it was opened. New values take
     /// the memory of the old, so such a write partway, or a failure of the disk or of a GPU, leaves a model that must

@@ -48,7 +48,7 @@ mod weights;
 #[cfg(feature = "csv")]
 pub use self::csv::Csv;
 #[cfg(feature = "safetensors")]
-pub use self::safetensors::{save_weights, write_safetensors};
+pub use self::safetensors::{save_weights, weights_to_bytes, write_safetensors};
 #[cfg(feature = "safetensors")]
 pub use checkpoint::{Resumable, load_checkpoint, save_checkpoint};
 pub use file::{TensorFile, read_array};

@@ -99,7 +99,10 @@ fn encoding(dtype: &npyz::DType) -> Result<Encoding, String> {
     Err(format!("no tensor can hold {what} (NumPy's type `{plain}`)"))
 }
 
-/// Saves a tensor as a `.npy` file, for `numpy.load`. NumPy has no `bf16`, so that is an error.
+/// Saves a tensor as a `.npy` file, for `numpy.load`.
+///
+/// # Errors
+/// If it is of `bf16`, which NumPy lacks, or the file cannot be written. An older one is then left whole.
 pub fn write_npy(path: impl AsRef<Path>, tensor: impl Into<AnyTensor>) -> Result<()> {
     let (path, tensor) = (path.as_ref(), tensor.into());
     atomic::replace(path, |out| write(&tensor, path, out))

@@ -69,6 +69,9 @@ impl<R: Read> Read for Checked<R> {
 }
 
 /// Saves named tensors as a `.npz` file, uncompressed as `numpy.savez` does.
+///
+/// # Errors
+/// As [`write_npy`](super::write_npy), or if two tensors have one name.
 pub fn write_npz(
     path: impl AsRef<Path>,
     tensors: impl IntoIterator<Item = (impl Into<String>, impl Into<AnyTensor>)>,

@@ -2,7 +2,7 @@
 
 use super::encoding::{Encoding, Kind, encode};
 use super::entry::Entry;
-use super::source::{Source, at, fault};
+use super::source::{IN_MEMORY, Source, at, fault};
 use super::span::Span;
 use super::weights::targets;
 use super::{TensorFile, atomic, checkpoint, host};
@@ -80,11 +80,36 @@ pub(super) fn open(source: Source<'_>) -> Result<TensorFile<'_>> {
 /// Saves a model's parameters and buffers as safetensors, under PyTorch's names.
 ///
 /// A tied parameter is written once, as `safetensors.torch.save_model` does, and `load_model` reads it back.
+///
+/// # Errors
+/// If the file cannot be written. An older one is then left whole.
 pub fn save_weights(path: impl AsRef<Path>, model: &impl Module) -> Result<()> {
     Contents::of_model(model).save(path.as_ref())
 }
 
+/// What [`save_weights`] would write, for where there is no file system. [`TensorFile::from_bytes`] reads it.
+///
+/// # Errors
+/// If the model is on a GPU that has had a fault.
+///
+/// ```
+/// use shapegrad::{io, prelude::*};
+///
+/// let (trained, mut model) = (Linear::<3, 2>::init(&mut Rng::new(0)), Linear::<3, 2>::init_empty());
+/// io::TensorFile::from_bytes(&io::weights_to_bytes(&trained)?)?.load_into(&mut model)?;
+/// assert_eq!(*model.weight, *trained.weight);
+/// # Ok::<(), shapegrad::Error>(())
+/// ```
+pub fn weights_to_bytes(model: &impl Module) -> Result<Vec<u8>> {
+    let (mut contents, path, mut bytes) = (Contents::of_model(model), Path::new(IN_MEMORY), Vec::new());
+    let header = contents.lay_out(path)?;
+    contents.write(&header, path, &mut bytes).map(|()| bytes)
+}
+
 /// Saves named tensors as safetensors.
+///
+/// # Errors
+/// If two tensors have one name, or the file cannot be written. An older one is then left whole.
 pub fn write_safetensors(
     path: impl AsRef<Path>,
     tensors: impl IntoIterator<Item = (impl Into<String>, impl Into<AnyTensor>)>,

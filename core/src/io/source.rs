@@ -23,9 +23,12 @@ enum Bytes<'a> {
     Memory(Cow<'a, [u8]>),
 }
 
+/// What errors call a file that has no path.
+pub(super) const IN_MEMORY: &str = "<bytes>";
+
 /// Attaches a path to the system's error.
 pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Error {
-    move |source| Error::Io { path: path.to_owned(), source }
+    move |cause| Error::Io { path: path.to_owned(), cause }
 }
 
 pub(super) fn fault(path: &Path, cause: impl Display) -> Error {
@@ -44,7 +47,7 @@ impl<'a> Source<'a> {
     }
 
     pub fn memory(bytes: Cow<'a, [u8]>) -> Self {
-        Source { len: bytes.len() as u64, shared: Arc::new(("<bytes>".into(), Bytes::Memory(bytes))), position: 0 }
+        Source { len: bytes.len() as u64, shared: Arc::new((IN_MEMORY.into(), Bytes::Memory(bytes))), position: 0 }
     }
 
     pub fn path(&self) -> &Path {

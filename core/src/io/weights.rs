@@ -5,14 +5,17 @@ use super::entry::Entry;
 use super::{TensorFile, host};
 use crate::graph::AnyTensor;
 use crate::nn::Module;
-use crate::nn::visit::{Part, Path, Places, each_place};
+use crate::nn::visit::{Places, each_buffer, each_place};
 use crate::{Error, Result};
 use std::collections::HashMap;
 
 /// In a checkpoint, the start of each name that is not the model's.
 pub(super) const RESUME_PREFIX: &str = "resume/";
 
-/// Loads a file or a folder of weights whose names are the model's. [`TensorFile::load_into`] has the details.
+/// Loads a file or a folder of weights whose names are the model's.
+///
+/// # Errors
+/// As [`TensorFile::open`] and [`TensorFile::load_into`], which has the details.
 pub fn load_weights(path: impl AsRef<std::path::Path>, model: &mut impl Module) -> Result<()> {
     TensorFile::open(path)?.load_into(model)
 }
@@ -109,8 +112,8 @@ impl<'a> Plan<'a> {
             }
         });
         let mut entries = self.buffers.iter();
-        model.visit(&Path::Root, &mut |_, part| {
-            if let (Part::Buffer(cell), Ok(())) = (part, &outcome)
+        each_buffer(model, |_, cell| {
+            if outcome.is_ok()
                 && let Some(Some(entry)) = entries.next()
             {
                 cell.set(&cell.get().zeros_like());

@@ -9,7 +9,15 @@ use crate::shape::{Const, Dim, Dyn, Masks, Per, Times, splits};
 use crate::{Attend, MaskElement, Result, Tensor, constant};
 use shapegrad_macros::{differentiable, primitive};
 
-/// Attention over `WIDTH` features in `HEADS` heads.
+/// Attention over `WIDTH` features in `HEADS` heads, from `[batch, time, WIDTH]` to the same shape. See
+/// [`MultiheadAttentionOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let attention = nn::MultiheadAttention::<16, 4>::init(&mut Rng::new(0)).causal();
+/// let y = attention.forward(&Tensor::<shape![2, 5, 16]>::ones());
+/// assert_eq!(y.sizes(), [2, 5, 16]);
+/// ```
 pub type MultiheadAttention<const WIDTH: usize, const HEADS: usize, E = f32> =
     MultiheadAttentionOf<Const<WIDTH>, Const<HEADS>, E>;
 
@@ -19,9 +27,10 @@ type Heads<B, H, T, D, E> = Tensor<(B, H, T, Per<D, H>), E>;
 /// Attention over sequences `[batch, time, D]`, in `H` heads, between a projection in and a projection out.
 ///
 /// `H` must divide `D`. `cargo build` checks that for fixed sizes, and `init_with` for named ones. For a causal layer
-/// in a derived model, mark the field `#[module(adjust = MultiheadAttention::causal)]`.
+/// in a derived model, mark the field `#[module(adjust = nn::MultiheadAttention::causal)]`.
 #[derive(Clone, Debug, Module)]
 #[module(custom_init)]
+#[non_exhaustive]
 pub struct MultiheadAttentionOf<D: Dim, H: Dim, E: Float = f32> {
     /// The rows that make the queries, then the keys, then the values, each head by head. It starts Xavier uniform.
     pub in_proj_weight: Param<(Times<Const<3>, D>, D), E>,

@@ -5,21 +5,27 @@ use super::{Buffer, Fill, Layer, Mode, Module, Param};
 use crate::device::Float;
 use crate::rules;
 use crate::shape::{Channels, Const, Dim, Shape};
+use crate::tensor::affine;
 use crate::{Tensor, constant};
 use shapegrad_macros::{differentiable, primitive};
 
-/// Batch norm of `C` channels, at any rank.
+/// Batch norm of `C` channels, from `[batch, C, ..]` to the same shape, at any rank. See [`BatchNormOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let norm = nn::BatchNorm::<1>::init(&mut Rng::new(0)).eps(0.0).momentum(0.5);
+/// assert_eq!(norm.forward(&Tensor::new([[1.0], [3.0]])).to_vec(), [-1.0, 1.0]);
+/// assert_eq!(norm.running_mean.get().to_vec(), [1.0]);
+/// ```
+#[doc(alias("BatchNorm1d", "BatchNorm2d", "BatchNorm3d"))]
 pub type BatchNorm<const C: usize, E = f32> = BatchNormOf<Const<C>, E>;
-/// [`BatchNorm`] by PyTorch's name for inputs `[batch, C]` and `[batch, C, length]`.
-pub type BatchNorm1d<const C: usize, E = f32> = BatchNorm<C, E>;
-/// [`BatchNorm`] by PyTorch's name for inputs `[batch, C, height, width]`.
-pub type BatchNorm2d<const C: usize, E = f32> = BatchNorm<C, E>;
 
 /// Normalises each channel of `[batch, C, ..]` over all other axes, then scales and shifts it.
 ///
 /// In training mode it uses the batch's mean and variance, and moves its running ones towards them. In evaluation
-/// mode it uses the running ones.
+/// mode it uses the running ones. Threads that train one layer at once may overwrite each other's running values.
 #[derive(Clone, Debug, Module)]
+#[non_exhaustive]
 pub struct BatchNormOf<C: Dim, E: Float = f32> {
     /// The scale of each channel, which starts at 1.
     #[module(init = Fill::Ones)]
@@ -55,13 +61,13 @@ impl<C: Dim, E: Float> BatchNormOf<C, E> {
 
     /// The same layer with another momentum.
     #[must_use]
-    pub fn with_momentum(self, momentum: f64) -> Self {
+    pub fn momentum(self, momentum: f64) -> Self {
         BatchNormOf { momentum, ..self }
     }
 
     /// The same layer with another `eps`.
     #[must_use]
-    pub fn with_eps(self, eps: f64) -> Self {
+    pub fn eps(self, eps: f64) -> Self {
         BatchNormOf { eps, ..self }
     }
 }
@@ -78,7 +84,7 @@ impl<C: Dim, E: Float> BatchNormOf<C, E> {
             x.normalised_by_batch(self.weight.as_deref(), self.bias.as_deref(), constant!(self))
         } else {
             let (mean, variance) = constant!((self.running_mean.get(), self.running_var.get()));
-            x.normalised_by(&mean, &variance, self.weight.as_deref(), self.bias.as_deref(), self.eps)
+            x.batch_norm(&mean, &variance, self.weight.as_deref(), self.bias.as_deref(), self.eps)
         }
     }
 }
@@ -103,26 +109,11 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         #[constant] layer: &BatchNormOf<C, E>,
     ) -> Self {
         let (mean, variance) = (layer.running_mean.get().raw, layer.running_var.get().raw);
-        let affine = [weight, bias].map(|part| part.map(|part| &part.raw));
         let (call, [mean, variance]) =
-            rules::batch_norm_train(&self.raw, [&mean, &variance], affine, layer.momentum, layer.eps);
+            rules::batch_norm_train(&self.raw, [&mean, &variance], affine(weight, bias), layer.momentum, layer.eps);
         layer.running_mean.set(&Tensor::from_raw(mean));
         layer.running_var.set(&Tensor::from_raw(variance));
         layer.num_batches_tracked.set(&(layer.num_batches_tracked.get() + 1));
         call
-    }
-
-    /// The statistics are inputs of the call, so they must be arguments too: gradients go back by position.
-    #[primitive]
-    fn normalised_by<C: Dim>(
-        &self,
-        mean: &Tensor<(C,), E>,
-        variance: &Tensor<(C,), E>,
-        weight: Option<&Tensor<(C,), E>>,
-        bias: Option<&Tensor<(C,), E>>,
-        #[constant] eps: f64,
-    ) -> Self {
-        let affine = [weight, bias].map(|part| part.map(|part| &part.raw));
-        rules::batch_norm(&self.raw, [&mean.raw, &variance.raw], affine, eps)
     }
 }

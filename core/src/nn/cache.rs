@@ -21,11 +21,11 @@ use std::marker::PhantomData;
 /// ```
 /// use shapegrad::prelude::*;
 ///
-/// let mut cache = KvCache::<shape![4, Dyn, 16]>::new();
+/// let mut cache = nn::KvCache::<shape![4, Dyn, 16]>::new();
 /// for _ in 0..3 {
 ///     let x = Tensor::<shape![4, 1, 16]>::ones();
 ///     let (keys, values) = cache.append(&x, &x);
-///     let mixed: Tensor<shape![4, 1, 16]> = x.attention(&keys, &values, Attend::CAUSAL_LOWER_RIGHT);
+///     let mixed: Tensor<shape![4, 1, 16]> = x.attention(&keys, &values, shapegrad::Attend::CAUSAL_LOWER_RIGHT);
 /// }
 /// assert_eq!(cache.len(), 3);
 /// ```

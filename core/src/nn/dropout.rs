@@ -1,16 +1,33 @@
 //! The dropout layer.
 
-use super::{Layer, Mode, Module, RandomStream};
+use super::init::Start;
+use super::{Init, Layer, Mode, Module, RandomStream, Setup};
 use crate::device::Float;
+use crate::error::ensure;
 use crate::shape::Shape;
-use crate::{Rng, Tensor, constant, rules};
+use crate::{Result, Rng, Tensor, constant, rules};
 use shapegrad_macros::{differentiable, primitive};
 
 /// In training mode, zeroes each element with some probability and scales up the rest. In evaluation mode it does
 /// nothing.
 ///
-/// In a derived model, set the probability with `#[module(adjust = |layer| layer.with_probability(0.1))]`.
+/// In a derived model, mark the field with its probability: `#[module(init = 0.1)]`.
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// #[derive(Module)]
+/// struct Net {
+///     #[module(init = 0.75)]
+///     dropout: nn::Dropout,
+/// }
+///
+/// let (mut net, x) = (Net::init(&mut Rng::new(0)), Tensor::<shape![100]>::ones());
+/// assert_eq!(net.dropout.forward(&x).max().item(), 4.0);
+/// net.eval();
+/// assert_eq!(net.dropout.forward(&x), x);
+/// ```
 #[derive(Clone, Debug, Module)]
+#[non_exhaustive]
 pub struct Dropout {
     /// The chance that an element is zeroed. It starts at 0.5.
     #[module(init = 0.5)]
@@ -27,7 +44,7 @@ impl Dropout {
     /// If the probability is not from 0 to 1.
     #[track_caller]
     pub fn new(probability: f64, rng: &mut Rng) -> Dropout {
-        Dropout::init(rng).with_probability(probability)
+        Dropout::init(rng).probability(probability)
     }
 
     /// The same layer with another probability.
@@ -36,9 +53,17 @@ impl Dropout {
     /// If it is not from 0 to 1.
     #[must_use]
     #[track_caller]
-    pub fn with_probability(self, probability: f64) -> Dropout {
+    pub fn probability(self, probability: f64) -> Dropout {
         rules::check_probability(probability);
         Dropout { probability, ..self }
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl Start<Dropout> for f64 {
+    fn start(self, setup: &mut Setup<'_>) -> Result<Dropout> {
+        ensure!((0.0..=1.0).contains(&self), "a dropout's probability must be from 0 to 1, not {self}");
+        Ok(Dropout { probability: self, ..Dropout::build(setup)? })
     }
 }
 

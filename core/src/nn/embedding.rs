@@ -7,12 +7,20 @@ use crate::shape::{Const, Dim, Insert, Shape};
 use crate::{Result, Tensor};
 use shapegrad_macros::differentiable;
 
-/// A table of `ROWS` vectors of `WIDTH` features, of fixed sizes.
+/// A table of `ROWS` vectors of `WIDTH` features, from indices `[..]` to `[.., WIDTH]`. See [`EmbeddingOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let table = nn::Embedding::<2, 2>::from_tensor(Tensor::new([[1.0, 2.0], [3.0, 4.0]]));
+/// let rows: Tensor<shape![3, 2]> = table.forward(&Tensor::new([1_u32, 0, 1]));
+/// assert_eq!(rows.to_vec(), [3.0, 4.0, 1.0, 2.0, 3.0, 4.0]);
+/// ```
 pub type Embedding<const ROWS: usize, const WIDTH: usize, E = f32> = EmbeddingOf<Const<ROWS>, Const<WIDTH>, E>;
 
 /// Looks up a vector for each index, from `[..]` to `[.., Width]`. As in PyTorch, the table starts standard normal.
 #[derive(Clone, Debug, Module)]
 #[module(custom_init)]
+#[non_exhaustive]
 pub struct EmbeddingOf<Rows: Dim, Width: Dim, E: Float = f32> {
     /// One row for each index.
     pub weight: Param<(Rows, Width), E>,
@@ -32,12 +40,12 @@ impl<Rows: Dim, Width: Dim, E: Float> EmbeddingOf<Rows, Width, E> {
     /// If there is no such row.
     #[must_use]
     #[track_caller]
-    pub fn with_padding_idx(mut self, row: usize) -> Self {
+    pub fn padding_idx(mut self, row: usize) -> Self {
         let rows = self.weight.size::<0>();
-        assert!(row < rows, "with_padding_idx: index {row} is out of range for a table of {rows} rows");
+        assert!(row < rows, "padding_idx: index {row} is out of range for a table of {rows} rows");
         let mut table = match kernels::copy(self.weight.raw.array()) {
             Ok(table) => table,
-            Err(error) => Origin::here("with_padding_idx").fail(error),
+            Err(error) => Origin::here("padding_idx").fail(error),
         };
         kernels::write_slice(&mut table, self.weight.raw.detach().narrow(0, row, 1).zeros_like().array(), 0, row, 1);
         self.weight.set(&Tensor::from_raw(table.into()));

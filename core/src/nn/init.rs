@@ -13,17 +13,16 @@ use crate::{Result, Rng, Tensor};
 /// and write it:
 ///
 /// ```
-/// use shapegrad::nn::{Fill, Init, Setup};
 /// use shapegrad::prelude::*;
 ///
 /// #[derive(Module)]
 /// #[module(custom_init)]
 /// struct Gain<D: Dim>(Param<shape![D]>);
 ///
-/// impl<D: Dim> Init for Gain<D> {
-///     fn build(setup: &mut Setup<'_>) -> shapegrad::Result<Self> {
+/// impl<D: Dim> nn::Init for Gain<D> {
+///     fn build(setup: &mut nn::Setup<'_>) -> shapegrad::Result<Self> {
 ///         let width = setup.axis::<D>()?.size();
-///         Ok(Gain(setup.param(Fill::Constant(1.0 / width as f64))?))
+///         Ok(Gain(setup.param(nn::Fill::Constant(1.0 / width as f64))?))
 ///     }
 /// }
 /// assert_eq!(Gain::<Const<2>>::init(&mut Rng::new(0)).0.to_vec(), [0.5, 0.5]);
@@ -31,7 +30,7 @@ use crate::{Result, Rng, Tensor};
 #[diagnostic::on_unimplemented(
     message = "`init` does not know how to make a `{Self}`",
     label = "this needs a starting value for every field of the model",
-    note = "give the field one, as in `#[module(init = Fill::Normal(0.02))]` for a `Param` or \
+    note = "give the field one, as in `#[module(init = nn::Fill::Normal(0.02))]` for a `Param` or \
             `#[module(init = 0.1)]` for a number",
     note = "a `Vec` has no length in its type: use an array, or write the struct out and `init` each layer"
 )]
@@ -40,7 +39,7 @@ pub trait Init: Module + Sized {
     fn build(setup: &mut Setup<'_>) -> Result<Self>;
 }
 
-/// How a new tensor is filled.
+/// How a new tensor is filled, as in `#[module(init = nn::Fill::Normal(0.02))]` on a [`Param`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Fill {
@@ -86,12 +85,18 @@ impl<'a> Setup<'a> {
         self.rng
     }
 
-    /// An axis with its size, or an error if that was not given.
+    /// An axis with its size.
+    ///
+    /// # Errors
+    /// If that was not given.
     pub fn axis<D: Dim>(&self) -> Result<D> {
         Ok(D::resolve(&self.sizes)?)
     }
 
     /// A new tensor.
+    ///
+    /// # Errors
+    /// If a size was not given, the fill makes no sense, or there is no memory for it.
     pub fn tensor<S: Shape, E: Element>(&mut self, fill: Fill) -> Result<Tensor<S, E>> {
         let dims: Dims = self.sizes.dims::<S>()?[..].into();
         if let Fill::Uniform(spread) | Fill::Normal(spread) = fill {
@@ -113,20 +118,32 @@ impl<'a> Setup<'a> {
     }
 
     /// A new parameter.
+    ///
+    /// # Errors
+    /// If a size was not given, the fill makes no sense, or there is no memory for it.
     pub fn param<S: Shape, E: Float>(&mut self, fill: Fill) -> Result<Param<S, E>> {
         self.tensor(fill).map(Param::new)
     }
 
     /// A new buffer.
+    ///
+    /// # Errors
+    /// If a size was not given, the fill makes no sense, or there is no memory for it.
     pub fn buffer<S: Shape, E: Element>(&mut self, fill: Fill) -> Result<Buffer<S, E>> {
         self.tensor(fill).map(Buffer::new)
+    }
+}
+
+impl std::fmt::Debug for Setup<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Setup").finish_non_exhaustive()
     }
 }
 
 /// What `#[module(init = ..)]` accepts for a field of type `T`.
 #[diagnostic::on_unimplemented(
     message = "a `{Self}` cannot start a field of type `{T}`",
-    note = "give a value of the field's type, or a `Fill` for a `Param` or a `Buffer`"
+    note = "give a value of the field's type, a `Fill` for a `Param` or a `Buffer`, or a probability for a `Dropout`"
 )]
 pub trait Start<T> {
     /// The value of the field.

@@ -1,16 +1,16 @@
 //! The trait of layers, chains of them, and activations as layers.
 
-use super::{LinearOf, Module};
+use super::Module;
 use crate::adjoint::Differentiable;
 use crate::device::Float;
-use crate::shape::{Dim, Ends, Shape, WithLast};
+use crate::shape::Shape;
 use crate::tensor::Tensor;
 use shapegrad_macros::differentiable;
 
-/// A module that maps one input to one output. A tuple of layers is a layer that applies them in turn.
+/// A module that maps one input to one output. A tuple of layers is a layer that applies them in turn, and so is an
+/// array or a `Vec` of layers that keep their tensor's type.
 ///
 /// ```
-/// use shapegrad::nn::Relu;
 /// use shapegrad::prelude::*;
 ///
 /// #[derive(Module)]
@@ -24,7 +24,7 @@ use shapegrad_macros::differentiable;
 ///     }
 /// }
 ///
-/// let model = <(Linear<4, 8>, Residual<(Relu, Linear<8, 8>)>, Linear<8, 2>)>::init(&mut Rng::new(0));
+/// let model = <(Linear<4, 8>, [Residual<(nn::Relu, Linear<8, 8>)>; 3], Linear<8, 2>)>::init(&mut Rng::new(0));
 /// assert_eq!(model.forward(&Tensor::<shape![5, 4]>::ones()).sizes(), [5, 2]);
 /// ```
 #[differentiable]
@@ -40,15 +40,6 @@ pub trait Layer<Input: Differentiable>: Module + Differentiable {
     fn forward(&self, x: &Input) -> Self::Output;
 }
 
-#[differentiable]
-impl<I: Dim, O: Dim, S: Ends<I>, E: Float> Layer<Tensor<S, E>> for LinearOf<I, O, E> {
-    type Output = Tensor<WithLast<S, O>, E>;
-
-    fn forward(&self, x: &Tensor<S, E>) -> Self::Output {
-        LinearOf::forward(self, x)
-    }
-}
-
 /// Takes the layers after the first, each with its index and its input's type; the chain's output; and those to come.
 macro_rules! chains {
     ([$($L:ident $i:tt $input:ty;)*] $output:ty, $($rest:tt)*) => {
@@ -57,6 +48,7 @@ macro_rules! chains {
             type Output = $output;
 
             #[allow(clippy::let_and_return)]
+            #[track_caller]
             fn forward(&self, x: &X) -> Self::Output {
                 let y = self.0.forward(x);
                 $(let y = self.$i.forward(&y);)*
@@ -72,6 +64,25 @@ macro_rules! chains {
 }
 chains!([] <L0 as Layer<X>>::Output, L1 1 L2 2 L3 3 L4 4 L5 5 L6 6 L7 7 L8 8 L9 9 L10 10 L11 11);
 
+macro_rules! stacks {
+    ($([$($generics:tt)*] $stack:ty),*) => {$(
+        #[differentiable]
+        impl<S: Shape, E: Float, L: Layer<Tensor<S, E>, Output = Tensor<S, E>>, $($generics)*> Layer<Tensor<S, E>> for $stack {
+            type Output = Tensor<S, E>;
+
+            #[track_caller]
+            fn forward(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
+                let mut y = x.clone();
+                for layer in self {
+                    y = layer.forward(&y);
+                }
+                y
+            }
+        }
+    )*};
+}
+stacks!([const N: usize] [L; N], [] Vec<L>);
+
 macro_rules! activations {
     ($($name:ident $method:ident)*) => {$(
         #[doc = concat!("[`Tensor::", stringify!($method), "`] as a layer, for chains.")]
@@ -82,6 +93,7 @@ macro_rules! activations {
         impl<S: Shape, E: Float> Layer<Tensor<S, E>> for $name {
             type Output = Tensor<S, E>;
 
+            #[track_caller]
             fn forward(&self, x: &Tensor<S, E>) -> Tensor<S, E> {
                 x.$method()
             }

@@ -1,13 +1,12 @@
 //! The trait of everything that holds parameters.
 
-use super::visit::{ParamRef, Part, PartMut, Path, Places, Visit, VisitMut, each_place, place_names};
-use super::{Convert, Converter, Init, Mode, Setup, summary};
+use super::visit::{Path, Places, Visit, VisitMut, each_buffer, each_place, place_names};
+use super::{Convert, Converter, Init, Mode, Setup, gradients, replace, summary};
 use crate::adjoint::{Differentiable, Gradient, gather, scatter};
-use crate::error::ensure;
-use crate::graph::{AnyTensor, accumulate, no_grad};
+use crate::graph::AnyTensor;
 use crate::shape::Sizes;
 use crate::{Device, Error, Result, Rng};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// A layer or a model: something that holds [`Param`](super::Param)s and [`Buffer`](super::Buffer)s.
 ///
@@ -29,6 +28,7 @@ pub trait Module: 'static {
     ///
     /// # Panics
     /// If it has a named axis, whose size only [`init_with`](Self::init_with) can give, or does not fit in memory.
+    #[doc(alias = "new")]
     #[track_caller]
     fn init(rng: &mut Rng) -> Self
     where
@@ -38,6 +38,9 @@ pub trait Module: 'static {
     }
 
     /// A new model whose named axes have these sizes, such as `(Width(64), Heads(4))`.
+    ///
+    /// # Errors
+    /// If a size is missing or does not suit a layer, or the model does not fit in memory.
     fn init_with(sizes: impl Sizes, rng: &mut Rng) -> Result<Self>
     where
         Self: Init,
@@ -60,6 +63,9 @@ pub trait Module: 'static {
     }
 
     /// [`init_empty`](Self::init_empty) for a model whose named axes have these sizes.
+    ///
+    /// # Errors
+    /// If a size is missing or does not suit a layer.
     fn init_empty_with(sizes: impl Sizes) -> Result<Self>
     where
         Self: Init,
@@ -81,44 +87,20 @@ pub trait Module: 'static {
     /// Each buffer's present value with its name.
     fn named_buffers(&self) -> Vec<(String, AnyTensor)> {
         let mut found = Vec::new();
-        self.visit(&Path::Root, &mut |path, part| {
-            if let Part::Buffer(cell) = part {
-                found.push((path.to_string(), cell.get()));
-            }
-        });
+        each_buffer(self, |path, cell| found.push((path.to_string(), cell.get())));
         found
     }
 
     /// Replaces the values of the parameter or buffer of this name, and of those tied to it. They stay on their device.
     ///
-    /// It is an error if there is none, or if the sizes or the element type differ.
+    /// # Errors
+    /// If there is none, or if the sizes or the element type differ.
     #[track_caller]
-    fn set_named(&mut self, name: &str, value: &AnyTensor) -> Result<()> {
-        let fits = |own: &AnyTensor| {
-            let describe = |tensor: &AnyTensor| format!("{:?} of {}", tensor.dims(), tensor.dtype());
-            ensure!(
-                describe(own) == describe(value),
-                "`{name}` is {}, but the value is {}",
-                describe(own),
-                describe(value)
-            );
-            Ok(AnyTensor::from(value.array().on(own.device())?))
-        };
-        let names = place_names(self);
-        if let Some(named) = names.iter().position(|own| own == name) {
-            let mut places = Places::of(self);
-            let value = fits(places.all()[named].value)?;
-            places.change("set_named", |place| place == named, |_, param| param.set(&value));
-            return Ok(());
-        }
-        let mut result = None;
-        self.visit(&Path::Root, &mut |path, part| match part {
-            Part::Buffer(cell) if path.to_string() == name => {
-                result = Some(fits(&cell.get()).map(|value| cell.set(&value)))
-            }
-            _ => {}
-        });
-        result.unwrap_or_else(|| Err(Error::Invalid(format!("the model has no parameter or buffer named `{name}`"))))
+    fn set_named(&mut self, name: &str, value: impl Into<AnyTensor>) -> Result<()>
+    where
+        Self: Sized,
+    {
+        replace::set_named(self, name, &value.into())
     }
 
     /// Replaces each parameter, frozen or not, with `change(name, value)`. A tied one is changed once.
@@ -130,19 +112,7 @@ pub trait Module: 'static {
     where
         Self: Sized,
     {
-        let mut values = Vec::new();
-        for (name, old) in self.named_parameters() {
-            let new = no_grad(|| change(&name, &old));
-            let (own, given) = ((old.dims(), old.dtype()), (new.dims(), new.dtype()));
-            assert!(own == given, "update: `{name}` is {:?} of {}, not {:?} of {}", own.0, own.1, given.0, given.1);
-            values.push(new);
-        }
-        let mut values = values.iter();
-        Places::of(self).change(
-            "update",
-            |_| true,
-            |_, param| values.next().into_iter().for_each(|new| param.set(new)),
-        );
+        replace::update(self, &mut change);
     }
 
     /// Moves every parameter and buffer to a device. Identities and ties stay, and an optimiser's state follows at its
@@ -155,29 +125,7 @@ pub trait Module: 'static {
     /// If a parameter is tied to one outside this module.
     #[track_caller]
     fn to_device(&mut self, device: &Device) -> Result<()> {
-        let moved = |named: Vec<(String, AnyTensor)>| -> Result<Vec<AnyTensor>> {
-            named.into_iter().map(|(_, tensor)| Ok(tensor.array().on(*device)?.into())).collect()
-        };
-        let (params, buffers) = (moved(self.named_parameters())?, moved(self.named_buffers())?);
-        let mut pending = Vec::new();
-        each_place(self, |path, param| {
-            pending.extend(param.holder.gradient().map(|gradient| (path.to_string(), gradient)))
-        });
-        let gradients = moved(pending)?;
-        let (mut params, mut buffers, mut gradients) = (params.iter(), buffers.iter(), gradients.into_iter());
-        Places::of(self).change(
-            "to_device",
-            |_| true,
-            |_, param| params.next().into_iter().for_each(|new| param.replace(new)),
-        );
-        self.visit(&Path::Root, &mut |_, part| match part {
-            Part::Buffer(cell) => buffers.next().into_iter().for_each(|new| cell.replace(new)),
-            Part::Param(ParamRef { holder, .. }) if holder.gradient().is_some() => {
-                gradients.next().into_iter().for_each(|new| holder.replace_gradient(new));
-            }
-            _ => {}
-        });
-        Ok(())
+        replace::move_to(self, *device)
     }
 
     /// The number of elements in all parameters. Tied ones count once.
@@ -192,23 +140,14 @@ pub trait Module: 'static {
         summary::table(&places)
     }
 
-    /// Puts every layer in this mode.
-    fn set_mode(&mut self, mode: Mode) {
-        self.visit_mut(&mut |part| {
-            if let PartMut::Mode(own) = part {
-                *own = mode;
-            }
-        });
-    }
-
     /// Puts every layer in [`Mode::Train`].
     fn train(&mut self) {
-        self.set_mode(Mode::Train);
+        replace::set_mode(self, Mode::Train);
     }
 
-    /// Puts every layer in [`Mode::Eval`]. To record no tape as well, use [`no_grad`].
+    /// Puts every layer in [`Mode::Eval`]. To record no tape as well, use [`no_grad`](crate::no_grad).
     fn eval(&mut self) {
-        self.set_mode(Mode::Eval);
+        replace::set_mode(self, Mode::Eval);
     }
 
     /// Takes every parameter out of training: no gradient is computed for it, and optimisers skip it.
@@ -259,24 +198,11 @@ pub trait Module: 'static {
     where
         Self: Differentiable + Sized,
     {
-        let (mut parts, mut sums) = (gather(&mut grads.clone().into_adjoint()).into_iter(), HashMap::new());
-        let mut order = Vec::new();
-        each_place(self, |path, param| {
-            let sum = sums.entry(param.holder.id()).or_insert_with(|| {
-                order.push((path.to_string(), param));
-                None
-            });
-            parts.next().flatten().into_iter().for_each(|part| accumulate(sum, part));
-        });
-        let mut sum_of = |param: ParamRef<'_>| sums.remove(&param.holder.id())?;
-        order
-            .into_iter()
-            .map(|(name, param)| (name, sum_of(param).unwrap_or_else(|| param.value.zeros_like())))
-            .collect()
+        gradients::named(self, gather(&mut grads.clone().into_adjoint()))
     }
 
     /// A copy in another float type, as in `model.convert::<Mlp<f64>>()`. It has new parameters, with the same ties.
-    /// It shares this model's random streams, so the next copy has other dropout masks.
+    /// It shares this model's random streams, so its draws advance them, and the next copy has other dropout masks.
     fn convert<Target>(&self) -> Target
     where
         Self: Convert<Target> + Sized,
@@ -293,12 +219,8 @@ pub trait Module: 'static {
     where
         Self: Differentiable + Sized,
     {
-        let (mut adjoint, mut dtypes) = (self.blank(), Vec::new());
-        each_place(self, |_, param| dtypes.push(param.value.dtype()));
-        let parts = gather(&mut grads.clone().into_adjoint());
-        let (own, given) = (dtypes.len(), parts.len());
-        assert!(own == given, "convert_grads: the model has {own} parameters, but there are {given} gradients");
-        scatter(&mut adjoint, parts.into_iter().zip(dtypes).map(|(part, dtype)| Some(part?.detach().cast(dtype))));
+        let mut adjoint = self.blank();
+        scatter(&mut adjoint, gradients::converted(self, gather(&mut grads.clone().into_adjoint())));
         Gradient::from_adjoint(adjoint)
     }
 }
@@ -308,7 +230,7 @@ pub trait Module: 'static {
 fn built<M>(constructor: &str, model: Result<M>) -> M {
     match model {
         Ok(model) => model,
-        Err(error @ Error::Shape(_)) => panic!("{constructor}: {error}, to `{constructor}_with`"),
+        Err(error @ Error::Shape { .. }) => panic!("{constructor}: {error}, to `{constructor}_with`"),
         Err(error) => panic!("{constructor}: {error}"),
     }
 }

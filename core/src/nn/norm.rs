@@ -11,13 +11,20 @@ use shapegrad_macros::differentiable;
 /// PyTorch's default for every norm but the RMS norm.
 pub(super) const EPS: f64 = 1e-5;
 
-/// Layer norm over a last axis of `N` features.
+/// Layer norm over a last axis of `N` features, which keeps the shape. See [`LayerNormOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let norm = nn::LayerNorm::<2>::init(&mut Rng::new(0)).eps(0.0);
+/// assert_eq!(norm.forward(&Tensor::new([[1.0, 5.0]])).to_vec(), [-1.0, 1.0]);
+/// ```
 pub type LayerNorm<const N: usize, E = f32> = LayerNormOf<Const<N>, E>;
 
 /// Gives the last axis of `[.., D]` a mean of 0 and a variance of 1, then scales and shifts it.
 ///
 /// To normalise over several axes, use [`Tensor::layer_norm`].
 #[derive(Clone, Debug, Module)]
+#[non_exhaustive]
 pub struct LayerNormOf<D: Dim, E: Float = f32> {
     /// The scale, which starts at 1.
     #[module(init = Fill::Ones)]
@@ -45,7 +52,7 @@ impl<D: Dim, E: Float> LayerNormOf<D, E> {
 
     /// The same layer with another `eps`.
     #[must_use]
-    pub fn with_eps(self, eps: f64) -> Self {
+    pub fn eps(self, eps: f64) -> Self {
         LayerNormOf { eps, ..self }
     }
 }
@@ -69,12 +76,19 @@ impl<D: Dim, S: Ends<D>, E: Float> Layer<Tensor<S, E>> for LayerNormOf<D, E> {
     }
 }
 
-/// RMS norm over a last axis of `N` features.
+/// RMS norm over a last axis of `N` features, which keeps the shape. See [`RmsNormOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let norm = nn::RmsNorm::<4>::init(&mut Rng::new(0)).eps(0.0);
+/// assert_eq!(norm.forward(&Tensor::new([0.0, 0.0, 0.0, 4.0])).to_vec(), [0.0, 0.0, 0.0, 2.0]);
+/// ```
 pub type RmsNorm<const N: usize, E = f32> = RmsNormOf<Const<N>, E>;
 
 /// Divides the last axis of `[.., D]` by its root mean square, then scales it.
 #[doc(alias = "RMSNorm")]
 #[derive(Clone, Debug, Module)]
+#[non_exhaustive]
 pub struct RmsNormOf<D: Dim, E: Float = f32> {
     /// The scale, which starts at 1.
     #[module(init = Fill::Ones)]
@@ -97,7 +111,7 @@ impl<D: Dim, E: Float> RmsNormOf<D, E> {
 
     /// The same layer with another `eps`.
     #[must_use]
-    pub fn with_eps(self, eps: f64) -> Self {
+    pub fn eps(self, eps: f64) -> Self {
         RmsNormOf { eps, ..self }
     }
 }
@@ -121,7 +135,13 @@ impl<D: Dim, S: Ends<D>, E: Float> Layer<Tensor<S, E>> for RmsNormOf<D, E> {
     }
 }
 
-/// Group norm of `CHANNELS` channels in `GROUPS` groups.
+/// Group norm of `CHANNELS` channels in `GROUPS` groups, which keeps the shape. See [`GroupNormOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let norm = nn::GroupNorm::<2, 4>::init(&mut Rng::new(0)).eps(0.0);
+/// assert_eq!(norm.forward(&Tensor::new([[1.0, 3.0, 8.0, 0.0]])).to_vec(), [-1.0, 1.0, 1.0, -1.0]);
+/// ```
 pub type GroupNorm<const GROUPS: usize, const CHANNELS: usize, E = f32> =
     GroupNormOf<Const<GROUPS>, Const<CHANNELS>, E>;
 
@@ -130,6 +150,7 @@ pub type GroupNorm<const GROUPS: usize, const CHANNELS: usize, E = f32> =
 /// `G` must divide `C`. `cargo build` checks that for fixed sizes, and `init_with` for named ones.
 #[derive(Clone, Debug, Module)]
 #[module(custom_init)]
+#[non_exhaustive]
 pub struct GroupNormOf<G: Dim, C: Dim, E: Float = f32> {
     /// The scale of each channel, which starts at 1.
     pub weight: Option<Param<(C,), E>>,
@@ -149,7 +170,7 @@ impl<G: Dim, C: Dim, E: Float> GroupNormOf<G, C, E> {
 
     /// The same layer with another `eps`.
     #[must_use]
-    pub fn with_eps(self, eps: f64) -> Self {
+    pub fn eps(self, eps: f64) -> Self {
         GroupNormOf { eps, ..self }
     }
 }

@@ -18,6 +18,8 @@ use std::ops::{AddAssign, Deref, SubAssign};
 /// A parameter has an identity, by which optimisers keep their state. Cloning a model gives its parameters new ones,
 /// and those that were [tied](Self::tied) are tied in the clone.
 ///
+/// It is also a [`Module`], whose `to_device` moves it. For a copy of its values, write `w.detach().to_device(..)`.
+///
 /// ```
 /// use shapegrad::prelude::*;
 ///

@@ -27,6 +27,12 @@ macro_rules! unit_layers {
 pub type MaxPool1d<const K: usize, const S: usize = K, const P: usize = 0> = MaxPool1dOf<Window<K, S, P>>;
 
 /// [`MaxPool2dOf`] by kernel size, stride and padding. As in PyTorch, the stride is the kernel size unless given.
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let pool = nn::MaxPool2d::<2>::default();
+/// assert_eq!(pool.forward(&Tensor::new([[[[1.0_f32, 4.0], [3.0, 2.0]]]])).to_vec(), [4.0]);
+/// ```
 pub type MaxPool2d<const K: usize, const S: usize = K, const P: usize = 0> = MaxPool2dOf<Window<K, S, P>>;
 
 /// [`AvgPool1dOf`] by kernel size, stride and padding. As in PyTorch, the stride is the kernel size unless given.
@@ -61,10 +67,19 @@ pub struct AdaptiveAvgPool2d<const H: usize, const W: usize = H>;
 
 /// [`Tensor::upsample`] as a layer. It starts as [`Interpolation::Nearest`].
 #[derive(Clone, Copy, Debug, Default, Module)]
+#[non_exhaustive]
 pub struct Upsample<const SCALE: usize> {
     /// How it fills in values.
     #[module(skip)]
     pub mode: Interpolation,
+}
+
+impl<const SCALE: usize> Upsample<SCALE> {
+    /// The same layer with another way to fill in values.
+    #[must_use]
+    pub fn mode(self, mode: Interpolation) -> Self {
+        Upsample { mode }
+    }
 }
 
 /// Merges every axis after the first, as `flatten::<1>()` does.

@@ -3,14 +3,21 @@
 use super::{Fill, Init, Module, Param, Setup};
 use crate::device::Float;
 use crate::graph::trace;
-use crate::shape::{Const, Dim, Times};
-use crate::{LstmState, Result, Tensor, constant};
+use crate::shape::{Const, Dim};
+use crate::tensor::{GruGates, LstmGates, LstmState};
+use crate::{Result, Tensor, constant};
 use shapegrad_macros::differentiable;
 
-type Gates<const N: usize, H> = Times<Const<N>, H>;
 type Sequence<B, T, D, E> = Tensor<(B, T, D), E>;
 
-/// An LSTM from `I` features to a state of `H`, of fixed sizes.
+/// An LSTM from `[batch, time, I]` to `[batch, time, H]`, of fixed sizes. See [`LstmOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let lstm = nn::Lstm::<3, 8>::init(&mut Rng::new(0));
+/// let (outputs, (hidden, _cell)) = lstm.forward(&Tensor::<shape![2, 5, 3]>::ones());
+/// assert_eq!(outputs.select::<1>(4), hidden);
+/// ```
 pub type Lstm<const I: usize, const H: usize, E = f32> = LstmOf<Const<I>, Const<H>, E>;
 
 /// A long short-term memory, from `[batch, time, I]` to `[batch, time, H]`.
@@ -20,32 +27,39 @@ pub type Lstm<const I: usize, const H: usize, E = f32> = LstmOf<Const<I>, Const<
 #[doc(alias = "LSTMCell")]
 #[derive(Clone, Debug, Module)]
 #[module(custom_init)]
+#[non_exhaustive]
 pub struct LstmOf<I: Dim, H: Dim, E: Float = f32> {
     /// The gates' weights on the input.
-    pub weight_ih_l0: Param<(Gates<4, H>, I), E>,
+    pub weight_ih_l0: Param<(LstmGates<H>, I), E>,
     /// The gates' weights on the hidden state.
-    pub weight_hh_l0: Param<(Gates<4, H>, H), E>,
+    pub weight_hh_l0: Param<(LstmGates<H>, H), E>,
     /// The bias that goes with the input.
-    pub bias_ih_l0: Param<(Gates<4, H>,), E>,
+    pub bias_ih_l0: Option<Param<(LstmGates<H>,), E>>,
     /// The bias that goes with the hidden state.
-    pub bias_hh_l0: Param<(Gates<4, H>,), E>,
+    pub bias_hh_l0: Option<Param<(LstmGates<H>,), E>>,
 }
 
 impl<I: Dim, H: Dim, E: Float> LstmOf<I, H, E> {
-    /// The state before the first step, which is all zeros.
-    #[track_caller]
-    pub fn zero_state<B: Dim>(&self, batch: B) -> LstmState<B, H, E> {
-        let zeros = zeros(batch, &self.weight_hh_l0);
-        (zeros.clone(), zeros)
+    /// The same layer with neither bias.
+    #[must_use]
+    pub fn without_bias(self) -> Self {
+        LstmOf { bias_ih_l0: None, bias_hh_l0: None, ..self }
     }
 }
 
 #[differentiable]
 impl<I: Dim, H: Dim, E: Float> LstmOf<I, H, E> {
+    /// The state before the first step, which is all zeros.
+    #[track_caller]
+    pub fn zero_state<B: Dim>(&self, batch: B) -> LstmState<B, H, E> {
+        let zeros = constant!(zeros(batch, &self.weight_hh_l0));
+        (zeros.clone(), zeros)
+    }
+
     /// Runs a sequence from a state of zeros. It returns the hidden state after each step, and the last state.
     #[track_caller]
     pub fn forward<B: Dim, T: Dim>(&self, x: &Sequence<B, T, I, E>) -> (Sequence<B, T, H, E>, LstmState<B, H, E>) {
-        self.forward_from(x, &constant!(self.zero_state(trace::for_ops(|| x.dim::<0>()))))
+        self.forward_from(x, &self.zero_state(constant!(trace::for_ops(|| x.dim::<0>()))))
     }
 
     /// [`forward`](Self::forward) from a given state.
@@ -55,7 +69,7 @@ impl<I: Dim, H: Dim, E: Float> LstmOf<I, H, E> {
         x: &Sequence<B, T, I, E>,
         state: &LstmState<B, H, E>,
     ) -> (Sequence<B, T, H, E>, LstmState<B, H, E>) {
-        x.lstm(state, &self.weight_ih_l0, &self.weight_hh_l0, &self.bias_ih_l0, &self.bias_hh_l0)
+        x.lstm(state, &self.weight_ih_l0, &self.weight_hh_l0, self.bias_ih_l0.as_deref(), self.bias_hh_l0.as_deref())
     }
 
     /// The state after one more step.
@@ -70,11 +84,23 @@ impl<I: Dim, H: Dim, E: Float> Init for LstmOf<I, H, E> {
     fn build(setup: &mut Setup<'_>) -> Result<Self> {
         let fill = Fill::fan_in(setup.axis::<H>()?.size());
         let (weight_ih_l0, weight_hh_l0) = (setup.param(fill)?, setup.param(fill)?);
-        Ok(LstmOf { weight_ih_l0, weight_hh_l0, bias_ih_l0: setup.param(fill)?, bias_hh_l0: setup.param(fill)? })
+        Ok(LstmOf {
+            weight_ih_l0,
+            weight_hh_l0,
+            bias_ih_l0: Some(setup.param(fill)?),
+            bias_hh_l0: Some(setup.param(fill)?),
+        })
     }
 }
 
-/// A GRU from `I` features to a state of `H`, of fixed sizes.
+/// A GRU from `[batch, time, I]` to `[batch, time, H]`, of fixed sizes. See [`GruOf`].
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let gru = nn::Gru::<3, 8>::init(&mut Rng::new(0));
+/// let (outputs, hidden) = gru.forward(&Tensor::<shape![2, 5, 3]>::ones());
+/// assert_eq!(outputs.select::<1>(4), hidden);
+/// ```
 pub type Gru<const I: usize, const H: usize, E = f32> = GruOf<Const<I>, Const<H>, E>;
 
 /// A gated recurrent unit, from `[batch, time, I]` to `[batch, time, H]`.
@@ -84,31 +110,38 @@ pub type Gru<const I: usize, const H: usize, E = f32> = GruOf<Const<I>, Const<H>
 #[doc(alias = "GRUCell")]
 #[derive(Clone, Debug, Module)]
 #[module(custom_init)]
+#[non_exhaustive]
 pub struct GruOf<I: Dim, H: Dim, E: Float = f32> {
     /// The gates' weights on the input.
-    pub weight_ih_l0: Param<(Gates<3, H>, I), E>,
+    pub weight_ih_l0: Param<(GruGates<H>, I), E>,
     /// The gates' weights on the hidden state.
-    pub weight_hh_l0: Param<(Gates<3, H>, H), E>,
+    pub weight_hh_l0: Param<(GruGates<H>, H), E>,
     /// The bias that goes with the input.
-    pub bias_ih_l0: Param<(Gates<3, H>,), E>,
+    pub bias_ih_l0: Option<Param<(GruGates<H>,), E>>,
     /// The bias that goes with the hidden state.
-    pub bias_hh_l0: Param<(Gates<3, H>,), E>,
+    pub bias_hh_l0: Option<Param<(GruGates<H>,), E>>,
 }
 
 impl<I: Dim, H: Dim, E: Float> GruOf<I, H, E> {
-    /// The state before the first step, which is all zeros.
-    #[track_caller]
-    pub fn zero_state<B: Dim>(&self, batch: B) -> Tensor<(B, H), E> {
-        zeros(batch, &self.weight_hh_l0)
+    /// The same layer with neither bias.
+    #[must_use]
+    pub fn without_bias(self) -> Self {
+        GruOf { bias_ih_l0: None, bias_hh_l0: None, ..self }
     }
 }
 
 #[differentiable]
 impl<I: Dim, H: Dim, E: Float> GruOf<I, H, E> {
+    /// The state before the first step, which is all zeros.
+    #[track_caller]
+    pub fn zero_state<B: Dim>(&self, batch: B) -> Tensor<(B, H), E> {
+        constant!(zeros(batch, &self.weight_hh_l0))
+    }
+
     /// Runs a sequence from a state of zeros. It returns the hidden state after each step, and the last state.
     #[track_caller]
     pub fn forward<B: Dim, T: Dim>(&self, x: &Sequence<B, T, I, E>) -> (Sequence<B, T, H, E>, Tensor<(B, H), E>) {
-        self.forward_from(x, &constant!(self.zero_state(trace::for_ops(|| x.dim::<0>()))))
+        self.forward_from(x, &self.zero_state(constant!(trace::for_ops(|| x.dim::<0>()))))
     }
 
     /// [`forward`](Self::forward) from a given state.
@@ -118,7 +151,7 @@ impl<I: Dim, H: Dim, E: Float> GruOf<I, H, E> {
         x: &Sequence<B, T, I, E>,
         state: &Tensor<(B, H), E>,
     ) -> (Sequence<B, T, H, E>, Tensor<(B, H), E>) {
-        x.gru(state, &self.weight_ih_l0, &self.weight_hh_l0, &self.bias_ih_l0, &self.bias_hh_l0)
+        x.gru(state, &self.weight_ih_l0, &self.weight_hh_l0, self.bias_ih_l0.as_deref(), self.bias_hh_l0.as_deref())
     }
 
     /// The state after one more step.
@@ -133,7 +166,12 @@ impl<I: Dim, H: Dim, E: Float> Init for GruOf<I, H, E> {
     fn build(setup: &mut Setup<'_>) -> Result<Self> {
         let fill = Fill::fan_in(setup.axis::<H>()?.size());
         let (weight_ih_l0, weight_hh_l0) = (setup.param(fill)?, setup.param(fill)?);
-        Ok(GruOf { weight_ih_l0, weight_hh_l0, bias_ih_l0: setup.param(fill)?, bias_hh_l0: setup.param(fill)? })
+        Ok(GruOf {
+            weight_ih_l0,
+            weight_hh_l0,
+            bias_ih_l0: Some(setup.param(fill)?),
+            bias_hh_l0: Some(setup.param(fill)?),
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The walk over a module's parts, which everything in [`Module`] is built on.
 
+use super::buffer::Cell;
 use super::identity::{Holder, ParamMut};
-use super::state::Cell;
 use super::{Mode, Module, RandomStream};
 use crate::graph::AnyTensor;
 use smallvec::SmallVec;
@@ -52,6 +52,31 @@ pub(crate) fn each_place<'a>(model: &'a (impl Module + ?Sized), mut visit: impl 
     model.visit(&Path::Root, &mut |path, part| {
         if let Part::Param(param) = part {
             visit(path, param);
+        }
+    });
+}
+
+pub(crate) fn each_buffer<'a>(model: &'a (impl Module + ?Sized), mut visit: impl FnMut(&Path<'_>, &'a Cell)) {
+    model.visit(&Path::Root, &mut |path, part| {
+        if let Part::Buffer(cell) = part {
+            visit(path, cell);
+        }
+    });
+}
+
+#[cfg(any(feature = "mpi", feature = "safetensors"))]
+pub(crate) fn each_stream<'a>(model: &'a dyn Module, mut visit: impl FnMut(&Path<'_>, &'a RandomStream)) {
+    model.visit(&Path::Root, &mut |path, part| {
+        if let Part::Stream(stream) = part {
+            visit(path, stream);
+        }
+    });
+}
+
+pub(crate) fn replace_streams(model: &mut dyn Module, mut successor: impl FnMut(&RandomStream) -> RandomStream) {
+    model.visit_mut(&mut |part| {
+        if let PartMut::Stream(stream) = part {
+            *stream = successor(stream);
         }
     });
 }

@@ -9,6 +9,16 @@ use std::ops::{Add, Mul};
 /// and its `grad` gives second derivatives. They nest: `Dual<Dual<f64>>` carries two independent tangents.
 ///
 /// Comparisons look at the value alone.
+///
+/// ```
+/// # use shapegrad::{Dual, prelude::*};
+/// fn cube<R: Real>(x: R) -> R {
+///     x * x * x
+/// }
+///
+/// let y = cube(Dual::new(2.0, 1.0));
+/// assert_eq!((y.value, y.tangent), (8.0, 12.0));
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dual<R> {
     /// The number.

@@ -23,6 +23,7 @@ fn flag<R: Evaluate>(condition: bool) -> R {
 macro_rules! builtins {
     (vectorised: $($fast:ident)*; standard: $($name:ident($($other:ident),*))*) => {
         /// The functions that each machine supplies itself. The table builds the rest from them.
+        #[expect(private_bounds, reason = "it seals the trait")]
         pub trait Builtins: Evaluate + PartialOrd {
             #[inline(always)]
             fn is_above(x: Self, other: Self) -> Self { flag(x > other) }

@@ -27,7 +27,7 @@ pub trait Formula<const N: usize>: Sized + 'static {
 }
 
 /// What each kind of number does its own way. It is out of users' reach, which seals [`Real`].
-pub trait Evaluate: Sized {
+pub(crate) trait Evaluate: Sized {
     fn constant(value: f64) -> Self;
     fn evaluate<F: Formula<N>, const N: usize>(inputs: [Self; N]) -> Self;
     /// The plain value, for a number that has one.
@@ -101,11 +101,39 @@ macro_rules! methods {
     };
 }
 
+/// What derived code needs of a number. It stands apart from [`Real`], so that it can change.
+pub trait Derivable:
+    Copy
+    + Differentiable<Adjoint = Self>
+    + Gradient<Adjoint = Self>
+    + Rebuild<Owned = Self>
+    + Operand<Whole = Self, Outline = Unread<Self>>
+    + Kept<Adjoint = Self>
+    + Adjoint
+    + Seed
+    + Variable
+{
+}
+
 /// A real number: `f32`, `f64` or a [`Dual`](super::Dual).
 ///
 /// Scalar code that is generic over it can be differentiated to any order. Write a constant as `R::of(0.5)`.
 /// It also gives plain floats the activations that tensors have, such as `sigmoid`.
+///
+/// It is sealed. Its supertraits that have no page here serve derived code, and their methods can change in any release.
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// #[differentiable]
+/// fn energy<R: Real>(x: R) -> R {
+///     R::of(0.5) * x.powi(4)
+/// }
+///
+/// assert_eq!((energy::grad(2.0), energy::hessian(2.0)), (16.0, 24.0));
+/// assert_eq!(0.0_f32.sigmoid(), 0.5);
+/// ```
 #[diagnostic::on_unimplemented(message = "`{Self}` is not a real number", note = "use `f32`, `f64` or `Dual`")]
+#[expect(private_bounds, reason = "it seals the trait")]
 pub trait Real:
     Copy
     + Debug
@@ -134,15 +162,10 @@ pub trait Real:
     + for<'a> AddAssign<&'a Self>
     + for<'a> SubAssign<&'a Self>
     + for<'a> MulAssign<&'a Self>
-    + Differentiable<Gradient = Self, Adjoint = Self>
-    + Gradient<Adjoint = Self>
-    + Rebuild<Owned = Self>
-    + Operand<Whole = Self, Outline = Unread<Self>>
-    + Kept<Adjoint = Self>
-    + Adjoint
+    + Differentiable<Gradient = Self>
+    + Gradient
+    + Derivable
     + Evaluate
-    + Seed
-    + Variable
 {
     /// A constant.
     #[inline(always)]
@@ -183,11 +206,13 @@ macro_rules! real {
     ([$($generics:tt)*] $ty:ty) => {
         const _: () = {
             use $crate::adjoint::{Adjoint, Differentiable, Gradient, Leaf, Rebuild, Rebuilder, Seed, Variable};
-            use $crate::number::real::Evaluate;
+            use $crate::number::real::{Derivable, Evaluate};
             use $crate::number::{Kept, Operand, Real, Unread, slopes::Erased};
 
             #[diagnostic::do_not_recommend]
             impl<$($generics)*> Real for $ty {}
+            #[diagnostic::do_not_recommend]
+            impl<$($generics)*> Derivable for $ty {}
             #[diagnostic::do_not_recommend]
             impl<$($generics)*> Variable for $ty {}
             #[diagnostic::do_not_recommend]
@@ -195,7 +220,7 @@ macro_rules! real {
                 type Gradient = Self;
                 type Adjoint = Self;
                 #[inline(always)]
-                fn blank(&self) -> Self { Adjoint::zero() }
+                fn blank(&self) -> Self { Adjoint::lazy_zero() }
             }
             impl<$($generics)*> Gradient for $ty {
                 type Adjoint = Self;
@@ -208,7 +233,7 @@ macro_rules! real {
             impl<$($generics)*> Adjoint for $ty {
                 /// The optimiser removes `x + -0.0`, but must keep `x + 0.0`.
                 #[inline(always)]
-                fn zero() -> Self { Self::of(-0.0) }
+                fn lazy_zero() -> Self { Self::of(-0.0) }
                 #[inline(always)]
                 fn gain(&mut self, other: Self) { *self += other }
                 #[inline(always)]

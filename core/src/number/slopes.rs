@@ -66,7 +66,7 @@ macro_rules! partials {
             #[inline(always)]
             fn push(&self, inputs: ($(&mut $R,)*)) -> R {
                 let slopes = self.slopes();
-                <R as Adjoint>::zero() $(+ inputs.$i.chain(slopes[$i]))*
+                <R as Adjoint>::lazy_zero() $(+ inputs.$i.chain(slopes[$i]))*
             }
         }
     };
@@ -77,7 +77,7 @@ partials!(3: R 0 R 1 R 2);
 /// The slopes of a scalar function, from its derivative.
 #[inline(always)]
 pub fn slopes_of<D: Derivative<Out: Real>>(derivative: &D) -> D::In {
-    let mut slopes = D::In::zero();
+    let mut slopes = D::In::lazy_zero();
     derivative.pull(Real::of(1.0), slopes.places(), Wanted::ALL);
     slopes
 }
@@ -151,7 +151,7 @@ pub trait Kept: 'static {
     /// The operand of a scalar rule.
     #[inline(always)]
     fn number(&self) -> Self::Adjoint {
-        Adjoint::zero()
+        Adjoint::lazy_zero()
     }
     fn erased(&self) -> Erased<'_>;
 }

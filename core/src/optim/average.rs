@@ -2,12 +2,22 @@
 
 use super::Range;
 use crate::graph::AnyTensor;
-use crate::nn::visit::{Part, Path};
+use crate::nn::visit::{each_buffer, replace_streams};
 use crate::nn::{Convert, Module};
 
 /// A running average of a model's parameters, which often tests better than the model's last state.
 ///
 /// Buffers are not averaged: they follow the model's. A half type cannot hold small changes, so average in `f32`.
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let mut weight = Param::new(Tensor::new([1.0_f32]));
+/// let mut average = optim::Average::uniform(&weight);
+/// average.update(&weight);
+/// weight += 2.0;
+/// average.update(&weight);
+/// assert_eq!(average.model().to_vec(), [2.0]);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Average<M> {
     pub(crate) model: M,
@@ -28,7 +38,10 @@ impl<M: Module + Convert<M>> Average<M> {
 
     /// The plain mean over all updates, as in stochastic weight averaging.
     pub fn uniform(model: &M) -> Self {
-        Average { model: model.convert(), decay: None, count: 0 }
+        let mut model: M = model.convert();
+        // Running the average must not change the dropout masks of training.
+        replace_streams(&mut model, Clone::clone);
+        Average { model, decay: None, count: 0 }
     }
 
     /// Takes in the model's present parameters. The average follows a model that has moved to another device.
@@ -56,11 +69,7 @@ impl<M: Module + Convert<M>> Average<M> {
             if share == 1.0 { new } else { old + (new - old) * share }
         });
         let mut buffers = model.named_buffers().into_iter();
-        self.model.visit(&Path::Root, &mut |_, part| {
-            if let Part::Buffer(cell) = part {
-                cell.set(&buffers.next().expect("the two have the same buffers").1);
-            }
-        });
+        each_buffer(&self.model, |_, cell| cell.set(&buffers.next().expect("the two have the same buffers").1));
     }
 
     /// The model with the averaged parameters.

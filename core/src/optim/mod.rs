@@ -1,7 +1,33 @@
 //! Optimisers, learning-rate schedules, and what is done to gradients before a step.
 //!
-//! An optimiser takes a model and its gradient struct, whether a derived `grad` made that or
-//! [`take_grads`](crate::nn::Module::take_grads) did.
+//! An optimiser takes a model and its gradient, whether a derived `grad` made that or
+//! [`take_grads`](crate::nn::Module::take_grads) did. There is no `zero_grad` to call in either case.
+//!
+//! ```
+//! use shapegrad::prelude::*;
+//!
+//! #[differentiable]
+//! fn loss(model: &Linear<1, 1>, x: &Tensor<shape![3, 1]>) -> Scalar {
+//!     model.forward(x).mse(&(x * 2.0))
+//! }
+//!
+//! let (mut model, x) = (Linear::init(&mut Rng::new(0)), Tensor::new([[-1.0], [0.0], [1.0]]));
+//! let mut sgd = optim::Sgd::new(0.1).momentum(0.5).schedule(optim::Schedule::warmup(4));
+//! for _ in 0..50 {
+//!     let mut grads = loss::grad(&model, &x);
+//!     optim::clip_grad_norm(&model, &mut grads, 1.0);
+//!     sgd.step(&mut model, &grads);
+//!
+//!     // The same on the eager tape.
+//!     loss(&model, &x).backward();
+//!     let grads = model.take_grads();
+//!     sgd.step(&mut model, &grads);
+//! }
+//! assert!(loss(&model, &x).item() < 1e-6);
+//! ```
+//!
+//! [`Sgd`], [`Adam`], [`AdamW`] and [`RmsProp`] share the methods of [`Optimizer`]. To write another, implement
+//! [`Update`].
 
 mod average;
 mod gradients;

@@ -30,9 +30,8 @@ use std::sync::Arc;
 /// let adagrad = Optimizer::with_rule(Adagrad, 0.01);
 /// ```
 pub trait Update {
-    /// Whether the rule is one kernel, which leaves everything as it was after a GPU's fault.
     #[doc(hidden)]
-    const IS_IN_PLACE: bool = false;
+    const ONE_KERNEL: Option<OneKernel> = None;
 
     /// The name of each tensor of state that a parameter has. Each starts as zeros of the parameter's shape.
     fn state_names(&self) -> &[&'static str] {
@@ -49,6 +48,9 @@ pub trait Update {
     /// All the tensors are `f32` or all are `f64`: a half parameter is widened first, and rounded afterwards.
     fn update(&self, param: &mut AnyTensor, grad: &AnyTensor, state: &mut [AnyTensor], step: Step);
 }
+
+/// Marks a rule that leaves everything as it was after a GPU's fault. Users cannot name it, so only ours can claim so.
+pub struct OneKernel;
 
 /// What an [`Update`] is told about this step.
 #[derive(Clone, Copy, Debug)]
@@ -91,6 +93,9 @@ pub(crate) struct State {
 
 impl<R: Update> Optimizer<R> {
     /// An optimiser with a rule of your own.
+    ///
+    /// # Panics
+    /// If the rate is negative or not finite.
     #[track_caller]
     pub fn with_rule(rule: R, learning_rate: f64) -> Self {
         let base = Group { rule, learning_rate: Range::NotNegative.check("the learning rate", learning_rate) };
@@ -101,7 +106,7 @@ impl<R: Update> Optimizer<R> {
     ///
     /// ```
     /// # use shapegrad::prelude::*;
-    /// let adamw = AdamW::new(1e-3).group(|name| name.ends_with("bias"), AdamW::new(1e-3).weight_decay(0.0));
+    /// let adamw = optim::AdamW::new(1e-3).group(|name| name.ends_with("bias"), optim::AdamW::new(1e-3).weight_decay(0.0));
     /// ```
     ///
     /// # Panics
@@ -122,13 +127,22 @@ impl<R: Update> Optimizer<R> {
         Optimizer { schedule, ..self }
     }
 
-    /// The rate that the next step will use for parameters in no group.
-    #[track_caller]
+    /// The rate of parameters in no group, before the schedule's factor.
     pub fn learning_rate(&self) -> f64 {
+        self.base.learning_rate
+    }
+
+    /// The rate that the next step will use for parameters in no group.
+    #[doc(alias = "get_last_lr")]
+    #[track_caller]
+    pub fn scheduled_learning_rate(&self) -> f64 {
         self.base.learning_rate * self.schedule.factor(self.steps)
     }
 
-    /// Sets the rate of parameters in no group, before the schedule's factor.
+    /// Sets the [`learning_rate`](Self::learning_rate).
+    ///
+    /// # Panics
+    /// If the rate is negative or not finite.
     #[track_caller]
     pub fn set_learning_rate(&mut self, learning_rate: f64) {
         self.base.learning_rate = Range::NotNegative.check("the learning rate", learning_rate);
@@ -222,8 +236,8 @@ fn apply<R: Update>(rule: &R, param: &mut AnyTensor, gradient: &AnyTensor, state
     // The state follows a model that has moved.
     state.iter_mut().filter(|tensor| tensor.device() != device).for_each(|tensor| *tensor = tensor.on(device));
     state.resize_with(rule.state_names().len(), || AnyTensor::constant(device, wide, dims, 0.0));
-    let before = (!device.is_cpu() && (!R::IS_IN_PLACE || dtype != wide))
-        .then(|| (param.clone(), (!R::IS_IN_PLACE).then(|| state.clone())));
+    let before = (!device.is_cpu() && (R::ONE_KERNEL.is_none() || dtype != wide))
+        .then(|| (param.clone(), R::ONE_KERNEL.is_none().then(|| state.clone())));
     let mut widened = (dtype != wide).then(|| (param.cast(wide), gradient.cast(wide)));
     let (target, gradient) = widened.as_mut().map_or((&mut *param, gradient), |(param, gradient)| (param, gradient));
     rule.update(target, gradient, state, step);

@@ -1,5 +1,6 @@
 //! The built-in optimisers. Their formulas, defaults and names of state are PyTorch's.
 
+use super::optimizer::OneKernel;
 use super::{Optimizer, Range, Step, Update};
 use crate::Result;
 use crate::device::{AdamStep, Array, RmsPropStep, SgdStep, kernels};
@@ -151,7 +152,7 @@ fn launch<R: Update, S>(rule: &R, kernel: Kernel<S>, tensors: (&mut AnyTensor, &
 }
 
 impl Update for SgdRule {
-    const IS_IN_PLACE: bool = true;
+    const ONE_KERNEL: Option<OneKernel> = Some(OneKernel);
 
     fn state_names(&self) -> &[&'static str] {
         if self.momentum > 0.0 { &["momentum_buffer"] } else { &[] }
@@ -169,7 +170,7 @@ impl Update for SgdRule {
 }
 
 impl<const DECOUPLED: bool> Update for AdamRule<DECOUPLED> {
-    const IS_IN_PLACE: bool = true;
+    const ONE_KERNEL: Option<OneKernel> = Some(OneKernel);
 
     fn state_names(&self) -> &[&'static str] {
         &["exp_avg", "exp_avg_sq"]
@@ -222,7 +223,7 @@ fn power(mut base: f64, mut exponent: u64) -> f64 {
 }
 
 impl Update for RmsPropRule {
-    const IS_IN_PLACE: bool = true;
+    const ONE_KERNEL: Option<OneKernel> = Some(OneKernel);
 
     fn state_names(&self) -> &[&'static str] {
         match (self.centered, self.momentum > 0.0) {

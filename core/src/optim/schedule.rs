@@ -9,9 +9,9 @@ use std::sync::Arc;
 ///
 /// ```
 /// # use shapegrad::prelude::*;
-/// let schedule = Schedule::cosine(900, 0.1).after_warmup(99);
+/// let schedule = optim::Schedule::cosine(900, 0.1).after_warmup(99);
 /// assert_eq!([0, 49, 99, 999].map(|step| schedule.factor(step)), [0.01, 0.5, 1.0, 0.1]);
-/// let adamw = AdamW::new(3e-4).schedule(schedule);
+/// let adamw = optim::AdamW::new(3e-4).schedule(schedule);
 /// ```
 #[derive(Clone)]
 pub struct Schedule {
@@ -39,9 +39,9 @@ impl Schedule {
         &self.description
     }
 
-    /// Rises in equal parts from `1 / steps` to 1, and stays there.
+    /// Rises for `steps` steps, as [`after_warmup`](Self::after_warmup) does, and then stays at 1.
     pub fn warmup(steps: u64) -> Schedule {
-        Schedule::constant().after_warmup(steps.saturating_sub(1))
+        Schedule::constant().after_warmup(steps)
     }
 
     /// Starts at 1, and is multiplied by `gamma` after each `every` steps, as PyTorch's `StepLR`.
@@ -90,6 +90,12 @@ impl Schedule {
 
     pub(super) fn is_constant(&self) -> bool {
         self.factor.is_none()
+    }
+}
+
+impl Default for Schedule {
+    fn default() -> Schedule {
+        Schedule::constant()
     }
 }
 

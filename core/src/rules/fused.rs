@@ -12,14 +12,18 @@ pub(crate) fn composed<'a>(
     inputs: impl IntoIterator<Item = &'a AnyTensor>,
     definition: impl FnOnce(&[AnyTensor]) -> AnyTensor + 'static,
 ) -> Call {
-    Call::composed(name, inputs, |inputs| widened(inputs, Box::new(definition)))
+    Call::composed(name, inputs, |inputs| {
+        // `widened` is compiled once, so it takes the closure by reference.
+        let mut definition = Some(definition);
+        widened(inputs, &mut |inputs| definition.take().expect("a definition runs once")(inputs))
+    })
 }
 
 fn is_half(tensor: &AnyTensor) -> bool {
     tensor.dtype().is_float() && tensor.dtype() != tensor.dtype().computed_as()
 }
 
-fn widened(inputs: &[AnyTensor], definition: Box<dyn FnOnce(&[AnyTensor]) -> AnyTensor + '_>) -> AnyTensor {
+fn widened(inputs: &[AnyTensor], definition: &mut dyn FnMut(&[AnyTensor]) -> AnyTensor) -> AnyTensor {
     let Some(half) = inputs.iter().find(|input| is_half(input)).map(AnyTensor::dtype) else {
         return definition(inputs);
     };
@@ -72,9 +76,9 @@ fn as_parts(gradients: Result<Gradients>) -> Parts {
 
 struct FusedOp<F>(F);
 
-fn record_plain(saved: &Saved, plain: &dyn Fn(&[AnyTensor]) -> AnyTensor) -> Recording {
+fn record_plain(saved: &Saved, plain: &mut dyn FnMut(&[AnyTensor]) -> AnyTensor) -> Recording {
     let (recording, inputs) = Recording::start(&saved.all_inputs());
-    recording.finish(&mut [widened(&inputs, Box::new(plain))])
+    recording.finish(&mut [widened(&inputs, plain)])
 }
 
 impl<F: Fused> Op for FusedOp<F> {
@@ -94,13 +98,13 @@ impl<F: Fused> Op for FusedOp<F> {
         // A kernel reads raw memory, which would drop out of any outer level's record, and out of a trace.
         let needs_plain = |tensor: &AnyTensor| tensor.is_live() || is_half(tensor);
         if trace::is_on() || saved.inputs.iter().flatten().chain([&cotangent]).any(needs_plain) {
-            return record_plain(saved, &|inputs| self.0.plain(inputs)).pull([Some(cotangent)], wanted);
+            return record_plain(saved, &mut |inputs| self.0.plain(inputs)).pull([Some(cotangent)], wanted);
         }
         let gradients = self.0.run_backward(saved, cotangent.array(), wanted);
         as_parts(gradients)
     }
 
     fn push(&self, saved: &Saved, tangents: &[Option<AnyTensor>]) -> Option<AnyTensor> {
-        record_plain(saved, &|inputs| self.0.plain(inputs)).push(tangents).swap_remove(0)
+        record_plain(saved, &mut |inputs| self.0.plain(inputs)).push(tangents).swap_remove(0)
     }
 }

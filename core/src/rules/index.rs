@@ -2,7 +2,7 @@
 
 use super::{Linear, discrete, linear};
 use crate::Result;
-use crate::device::{Array, Check, Comparison, Dims, kernels};
+use crate::device::{Array, Check, Comparison, DType, Dims, bytes_of, kernels};
 use crate::graph::{AnyTensor, Call, Form, Saved};
 
 fn checked(indices: &Array, size: usize) -> Result<Array> {
@@ -121,8 +121,12 @@ pub(crate) fn scatter_add(x: &AnyTensor, axis: usize, indices: &AnyTensor, sourc
 pub(crate) fn one_hot(indices: &AnyTensor, classes: usize) -> Call {
     discrete("one_hot", [indices], move |inputs| {
         let (indices, rank) = (kernels::checked(inputs[0], Check::Below(classes, "class"))?, inputs[0].dims().len());
-        let (dims, each) =
-            (indices.dims().inserted(rank, classes), Array::from_fn([classes].into(), |class| class as i64)?);
+        let dims = indices.dims().inserted(rank, classes);
+        // The list of classes can be long, so it is made only for a result that needs it and can exist.
+        if bytes_of(DType::Bool, &dims)? == 0 {
+            return indices.fresh(DType::Bool, dims);
+        }
+        let each = Array::from_fn([classes].into(), |class| class as i64)?;
         kernels::compare(Comparison::Equal, dims, &indices.reshaped(dims.with(rank, 1))?, &each.on(indices.device())?)
     })
     .described(|| Form::OneHot)

@@ -138,7 +138,7 @@ impl Op for Product {
         let stacks = self.stacks.as_deref();
         let cotangent = if let Some(stacks) = stacks { cotangent.reshape(stacks.stacked_result) } else { cotangent };
         wanted.each(saved.inputs.len(), |side| match (side, stacks) {
-            (2, _) => cotangent.sum_rows(),
+            (2, _) => cotangent.clone().sum_to(&[cotangent.dims()[cotangent.rank() - 1]].into()),
             (_, None) => self.gradient(side, &cotangent, saved.input(1 - side)),
             (_, Some(Stacks { given, stacked, .. })) => {
                 let other = saved.input(1 - side).reshape(stacked[1 - side]);

@@ -47,7 +47,7 @@ impl Neg for AnyTensor {
 
 macro_rules! methods {
     ($(
-        $(#[$attribute:meta])* [$formula:ident $cost:literal $($form:ident)*]
+        $(#[$attribute:meta])* [$formula:ident $cost:literal $($form:ident)* $(: $($example:tt)*)?]
         $name:ident($first:ident $(, $other:ident)*) -> $output:ident = $value:expr, $slopes:expr;
     )*) => {
         impl AnyTensor {

@@ -9,7 +9,7 @@ use crate::graph::{AnyTensor, Call, Form, Keeps, Op, Parts, Saved, Wanted};
 use std::sync::OnceLock;
 
 /// How [`Tensor::interpolate`](crate::Tensor::interpolate) fills in values.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Interpolation {
     /// Each output copies one input, as PyTorch's `mode="nearest"` does.

@@ -25,11 +25,13 @@ pub(crate) fn recurrent(x: &AnyTensor, state: &[&AnyTensor], weights: [&AnyTenso
     composed(name, [x].into_iter().chain(state.iter().copied()).chain(weights), move |inputs| {
         let (state, [w_ih, w_hh, b_ih, b_hh]) = inputs[1..].split_last_chunk().expect("the weights come last");
         let mut state: Vec<AnyTensor> = state.iter().map(|part| part.reshape([dims[0], 1, hidden])).collect();
-        let mut outputs = Vec::with_capacity(dims[1] + state.len());
         let from_input = affine(&inputs[0], w_ih, Some(b_ih)).run();
-        for time in 0..dims[1] {
+        // Steps with no elements can come in any number, and the first stands for them all.
+        let is_empty = from_input.dims().count() == 0;
+        let mut outputs = Vec::new();
+        for time in 0..if is_empty { dims[1].min(1) } else { dims[1] } {
             step(&from_input.narrow(1, time, 1), &affine(&state[0], w_hh, Some(b_hh)).run(), &mut state);
-            outputs.push(state[0].clone());
+            outputs.push(if is_empty { state[0].expand(dims.with(2, hidden)) } else { state[0].clone() });
         }
         concat(&outputs.iter().chain(&state).collect::<Vec<_>>(), 1).run()
     })

@@ -178,12 +178,4 @@ impl AnyTensor {
         let over = Over { axes, keepdim: true };
         linear_now("sum", Sum { over, dims: *self.dims(), result: *dims, dtype: self.dtype() }, &self)
     }
-
-    /// The sum over every axis but the last, of which there are two or more: the gradient of a bias.
-    #[track_caller]
-    pub(crate) fn sum_rows(&self) -> AnyTensor {
-        let (dims, last) = (*self.dims(), self.rank() - 1);
-        let over = Over { axes: (0..last).collect(), keepdim: false };
-        linear_now("sum", Sum { over, dims, result: [dims[last]].into(), dtype: self.dtype() }, self)
-    }
 }

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 /// The values have moved already, so that a failure could be returned.
 struct Transfer {
+    /// It is taken when the op runs, as the graph keeps the op and must not keep these values.
     moved: Mutex<Option<Array>>,
     from: Device,
     to: Device,

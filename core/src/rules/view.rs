@@ -18,7 +18,9 @@ pub(crate) fn reshape(x: &AnyTensor, dims: Dims) -> Call {
         }
         fn run(&self, inputs: &[&Array]) -> Result<Array> {
             let Reshape(from, to) = self;
-            ensure!(to.checked_count() == Some(from.count()), "cannot reshape {from:?} to {to:?}");
+            let count = to.checked_count();
+            ensure!(count.is_some(), "cannot reshape {from:?} to {to:?}: its size overflows");
+            ensure!(count == Some(from.count()), "cannot reshape {from:?} to {to:?}");
             inputs[0].reshaped(*to)
         }
         fn transpose(&self, _: &Saved, cotangent: AnyTensor) -> AnyTensor {

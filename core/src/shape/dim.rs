@@ -12,7 +12,8 @@ use super::{ShapeError, SizeList};
 /// Code that is generic over `D: Dim` serves fixed and run-time sizes alike.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an axis",
-    label = "expected a size such as `64`, or a name declared with `dims!`"
+    label = "expected a fixed size, or a name declared with `dims!`",
+    note = "in `shape![..]` write `64` or `Batch`; as a type, `Const<64>` or `Batch`; as a value, `Const::<64>` or `Batch(64)`"
 )]
 pub trait Dim: Sealed + Copy + Debug + Eq + Hash + Send + Sync + Unpin + 'static {
     /// The number of entries along this axis.

@@ -35,14 +35,14 @@ mod tuple;
 mod window;
 pub(crate) mod window_check;
 
-pub use append::Append;
+pub(crate) use append::Append;
 pub(crate) use attention::grows;
 pub use attention::{Attends, Masks};
 pub use axes::{Axis, Ends, Insert, WithLast};
 pub use broadcast::{Broadcast, Expand};
 pub use channels::{Images, ImagesOf, Signals, SignalsOf, Spatial};
 pub use dim::{Const, Dim, Dyn, One, Per, SumOf, Times};
-pub use error::ShapeError;
+pub(crate) use error::ShapeError;
 #[cfg(feature = "onnx")]
 pub(crate) use formula::Formula;
 pub use groups::{Groups, InGroups};
@@ -58,7 +58,7 @@ pub use resize::{Pad, Repeat};
 pub use sizes::Sizes;
 pub use slide::{Halves, Pooled, Resized, Scaled, Slid1d, Slid2d, Slide, Spread, Spread1d, Spread2d, Strided};
 pub use square::{Solve, Square};
-pub use target::{Labels, SameShape};
+pub use target::{Labels, NoAxes, SameShape};
 pub use tuple::Shape;
 pub(crate) use window::WindowSpec;
 pub use window::{CeilMode, KernelOf, OutputPadding, Window, Window1d, Window2d};

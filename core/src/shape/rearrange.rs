@@ -11,6 +11,7 @@ use super::tuple::Sealed;
 use super::{Axis, Const, Dim, One, Shape};
 
 /// The position of an axis, as a type.
+#[derive(Clone, Copy, Debug, Default)]
 pub struct At<const A: isize>;
 
 type SizeAt<S, const A: isize> = <S as Axis<A>>::Size;

@@ -31,3 +31,14 @@ impl<S: Axis<-1, Rest: Same<L>>, L: Shape> Labels<L> for S {}
 
 #[diagnostic::do_not_recommend]
 impl<S: Axis<-1>> Labels<Decoy> for S {}
+
+/// The shape of a scalar, which has no axes.
+#[diagnostic::on_unimplemented(
+    message = "expected a scalar, found a tensor of shape `{Self}`",
+    label = "this needs a tensor with no axes",
+    note = "`sum` and `mean` reduce a tensor to a scalar, and `select::<0>(i)` takes one entry of an axis"
+)]
+pub trait NoAxes: Sealed {}
+
+#[diagnostic::do_not_recommend]
+impl NoAxes for () {}

@@ -110,10 +110,10 @@ impl<Rows: Window1d, Columns: Window1d> Window2d for (Rows, Columns) {
     message = "a weight with a kernel of `{Self}` does not fit `{W}`",
     label = "the window's first number must be the weight's size along that axis"
 )]
-pub trait KernelOf<W> {}
+pub trait KernelOf<W>: Dim {}
 
 #[diagnostic::do_not_recommend]
-impl<K: Same<W::Kernel>, W: Window1d> KernelOf<W> for K {}
+impl<K: Dim + Same<W::Kernel>, W: Window1d> KernelOf<W> for K {}
 
 #[diagnostic::do_not_recommend]
-impl<K> KernelOf<Decoy> for K {}
+impl<K: Dim> KernelOf<Decoy> for K {}

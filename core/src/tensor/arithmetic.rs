@@ -4,12 +4,11 @@
 
 use super::Tensor;
 use crate::adjoint::Differentiable;
-use crate::device::{Array, DType, Device, Element, Float, Numeric, Stored, with_element};
+use crate::device::{Array, DType, Device, Element, Float, Numeric, Stored, bf16, f16, with_element};
 use crate::graph::AnyTensor;
 use crate::number::{Formula, Pointwise, table};
 use crate::rules;
 use crate::shape::{Broadcast, Expand, Shape};
-use half::{bf16, f16};
 use shapegrad_macros::primitive;
 use std::borrow::Cow;
 use std::marker::PhantomData;
@@ -131,13 +130,35 @@ pub(crate) fn binary<S: Shape, E: Element>(
 }
 
 impl<S: Shape, E: Numeric> Tensor<S, E> {
-    /// The absolute value of each element. Its slope at 0 is 0.
+    /// The absolute value of each element.
+    ///
+    /// Its slope at 0 is 0.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([-2, 3]).abs().to_array(), [2, 3]);
+    /// ```
     #[primitive]
     pub fn abs(&self) -> Self {
         rules::pointwise(table::Abs::op(), &[&self.raw])
     }
 
-    /// The larger of each pair, or NaN if either is. The shapes broadcast. At a tie each gets half the gradient.
+    /// The larger of each pair, or NaN if either is.
+    ///
+    /// At a tie each gets half the gradient.
+    ///
+    /// Shape: the two broadcast.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([1, 5]).maximum(3).to_array(), [3, 5]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes do not broadcast, or an integer type cannot hold the number.
+    #[doc(alias = "clamp_min")]
     #[primitive]
     pub fn maximum<R>(&self, other: R) -> Tensor<<S as Broadcast<R::Shape>>::Out, E>
     where
@@ -147,7 +168,20 @@ impl<S: Shape, E: Numeric> Tensor<S, E> {
         rules::pointwise(table::Maximum::op(), &[&self.raw, &other.erased(E::DTYPE, self.raw.device())])
     }
 
-    /// The smaller of each pair, or NaN if either is. The shapes broadcast. At a tie each gets half the gradient.
+    /// The smaller of each pair, or NaN if either is.
+    ///
+    /// At a tie each gets half the gradient.
+    ///
+    /// Shape: the two broadcast.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([1, 5]).minimum(Tensor::new([2, 4])).to_array(), [1, 4]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes do not broadcast, or an integer type cannot hold the number.
+    #[doc(alias = "clamp_max")]
     #[primitive]
     pub fn minimum<R>(&self, other: R) -> Tensor<<S as Broadcast<R::Shape>>::Out, E>
     where

@@ -15,6 +15,13 @@ pub struct Attend {
     scale: Option<f64>,
 }
 
+/// [`Attend::ALL`].
+impl Default for Attend {
+    fn default() -> Attend {
+        Attend::ALL
+    }
+}
+
 impl Attend {
     /// Every query sees every key.
     pub const ALL: Attend = Attend { causal: None, scale: None };
@@ -26,7 +33,7 @@ impl Attend {
 
     /// Multiplies the products of queries and keys by `scale`, in place of `1 / sqrt(features)`.
     #[must_use]
-    pub const fn with_scale(self, scale: f64) -> Attend {
+    pub const fn scale(self, scale: f64) -> Attend {
         Attend { scale: Some(scale), ..self }
     }
 }
@@ -61,7 +68,7 @@ impl Rotary {
 
     /// Pair `i` turns by `base^(-2 * i / features)` radians per position. The default is 10,000.
     #[must_use]
-    pub const fn with_base(self, base: f64) -> Rotary {
+    pub const fn base(self, base: f64) -> Rotary {
         Rotary { base, ..self }
     }
 }
@@ -69,19 +76,25 @@ impl Rotary {
 inert!(Attend, Rotary);
 
 impl<S: Shape, E: Float> Tensor<S, E> {
-    /// Scaled dot-product attention of these queries `[.., T, F]` to keys `[.., S, F]` and values `[.., S, G]`, which
-    /// gives `[.., T, G]`.
+    /// Scaled dot-product attention of these queries to keys and values.
     ///
-    /// The leading axes are none, `[batch]` or `[batch, heads]`. If the keys and values have fewer heads, each serves
-    /// an equal run of the queries' heads. The scores are never stored whole, and a query that sees no key gives zeros.
+    /// The scores are never stored whole, and a query that sees no key gives zeros.
+    ///
+    /// Shape: queries `[.., T, F]`, keys `[.., S, F]` and values `[.., S, G]` give `[.., T, G]`. The leading axes are
+    /// none, `[batch]` or `[batch, heads]`. If the keys and values have fewer heads, each serves an equal run of the
+    /// queries' heads.
     ///
     /// ```
     /// # use shapegrad::prelude::*;
-    /// let x = Tensor::<shape![2, 4, 10, 16]>::randn(&mut Rng::new(0));
-    /// let mixed = x.attention(&x, &x, Attend::CAUSAL);
-    /// assert_eq!(mixed.at([0, 0, 0, 0]), x.at([0, 0, 0, 0])); // The first position sees itself alone.
+    /// use shapegrad::Attend;
+    /// let (x, values) = (Tensor::<shape![2, 4]>::zeros(), Tensor::new([[2.0], [4.0]]));
+    /// let y: Tensor<shape![2, 1]> = x.attention(&x, &values, Attend::CAUSAL);
+    /// assert_eq!(y.to_array(), [[2.0], [3.0]]); // The first position sees itself alone.
     /// ```
-    #[doc(alias = "scaled_dot_product_attention")]
+    ///
+    /// # Panics
+    /// If run-time sizes differ, or the key heads do not divide the query heads.
+    #[doc(alias("scaled_dot_product_attention", "sdpa"))]
     #[primitive]
     pub fn attention<K: Shape, V: Shape>(
         &self,
@@ -96,10 +109,24 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::attention([&self.raw, &keys.raw, &values.raw], None, attend.causal, attend.scale)
     }
 
-    /// [`attention`](Self::attention) with a mask that broadcasts to the scores `[.., T, S]`.
+    /// [`attention`](Self::attention) with a mask.
     ///
     /// A mask of `bool` is true where a key is attended to. A mask of floats is added to the scaled scores; its
     /// gradient, if that is asked for, takes as much memory as all the scores.
+    ///
+    /// Shape: queries `[.., T, F]`, keys `[.., S, F]` and values `[.., S, G]` give `[.., T, G]`. The mask broadcasts to
+    /// the scores, `[.., T, S]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::Attend;
+    /// let (x, values) = (Tensor::<shape![2, 4]>::zeros(), Tensor::new([[2.0], [4.0]]));
+    /// let y: Tensor<shape![2, 1]> = x.masked_attention(&x, &values, &Tensor::new([false, true]), Attend::ALL);
+    /// assert_eq!(y.to_array(), [[4.0], [4.0]]);
+    /// ```
+    ///
+    /// # Panics
+    /// As [`attention`](Self::attention) does, and if the mask's run-time sizes do not broadcast.
     #[doc(alias = "attn_mask")]
     #[primitive]
     pub fn masked_attention<K: Shape, V: Shape, M: Masks<S::Scores>, F: MaskElement<E>>(
@@ -116,9 +143,19 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::attention([&self.raw, &keys.raw, &values.raw], Some(&mask.raw), attend.causal, attend.scale)
     }
 
-    /// Rotary position embedding of `[.., time, features]`, whose first row is at position `offset`. The shape stays.
+    /// Rotary position embedding of a sequence whose first row is at position `offset`.
     ///
-    /// The number of features must be even, which `cargo build` checks if it is fixed.
+    /// Shape: `[.., time, features]`, unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::Rotary;
+    /// let y = Tensor::new([[1.0, 0.0]]).rotary(Rotary::HALVES, 1);
+    /// assert_eq!(format!("{y:.3}"), "[[0.540 0.841]]"); // It has turned by 1 radian.
+    /// ```
+    ///
+    /// # Panics
+    /// If the base is not positive, or a run-time number of features is odd. `cargo build` checks a fixed one.
     #[doc(alias = "rope")]
     #[primitive]
     pub fn rotary(&self, #[constant] layout: Rotary, offset: usize) -> Self

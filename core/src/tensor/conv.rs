@@ -9,9 +9,18 @@ use crate::shape::{Slid1d, Slid2d, Slide};
 use shapegrad_macros::primitive;
 
 impl<S: Shape, E: Float> Tensor<S, E> {
-    /// Convolves `[N, I, L]` with a weight `[O, I, K]`, which gives `[N, O, L']` as [`Slide`] says.
+    /// Convolves signals with a weight.
     ///
     /// As in PyTorch, the kernel is not flipped and the padding is zeros.
+    ///
+    /// Shape: `[N, I, L]`, a weight `[O, I, K]` and a bias `[O]` give `[N, O, L']`, as [`Slide`] says.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (x, weight) = (Tensor::new([[[1.0, 3.0, 2.0, 6.0]]]), Tensor::new([[[-1.0, 1.0]]]));
+    /// let y: Tensor<shape![1, 1, 3]> = x.conv1d(&weight, None, shape::Window::<2, 1>);
+    /// assert_eq!(y.to_array(), [[[2.0, -1.0, 4.0]]]);
+    /// ```
     ///
     /// # Panics
     /// If the window does not fit a named axis, or run-time channel counts differ.
@@ -29,17 +38,18 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::conv(sliding, &self.raw, &weight.raw, bias.map(|bias| &bias.raw), 1)
     }
 
-    /// Convolves `[N, I, H, W]` with a weight `[O, I, KH, KW]`, which gives `[N, O, H', W']` as [`Slide`] says.
+    /// Convolves images with a weight.
     ///
     /// As in PyTorch, the kernel is not flipped and the padding is zeros.
     ///
-    /// ```
-    /// use shapegrad::prelude::*;
+    /// Shape: `[N, I, H, W]`, a weight `[O, I, KH, KW]` and a bias `[O]` give `[N, O, H', W']`, as [`Slide`] says.
     ///
+    /// ```
+    /// # use shapegrad::prelude::*;
     /// let images = Tensor::<shape![8, 3, 32, 32]>::ones();
     /// let weight = Tensor::<shape![16, 3, 5, 5]>::ones();
-    /// let maps: Tensor<shape![8, 16, 16, 16]> = images.conv2d(&weight, None, Window::<5, 2, 2>);
-    /// let pooled: Tensor<shape![8, 16, 8, 8]> = maps.max_pool2d::<2>();
+    /// let maps: Tensor<shape![8, 16, 16, 16]> = images.conv2d(&weight, None, shape::Window::<5, 2, 2>);
+    /// assert_eq!((maps.at([0, 0, 0, 0]), maps.at([0, 0, 1, 1])), (27.0, 75.0)); // A corner is partly padding.
     /// ```
     ///
     /// # Panics
@@ -58,8 +68,19 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::conv(sliding, &self.raw, &weight.raw, bias.map(|bias| &bias.raw), 1)
     }
 
-    /// [`conv1d`](Self::conv1d) on each of `groups` runs of channels, such as `Const::<4>`. The weight is
-    /// `[O, C / groups, K]`.
+    /// [`conv1d`](Self::conv1d) on each of `groups` runs of channels.
+    ///
+    /// Shape: `[N, C, L]` and a weight `[O, C / groups, K]` give `[N, O, L']`, as [`Slide`] says.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (x, weight) = (Tensor::new([[[1.0, 2.0], [3.0, 4.0]]]), Tensor::new([[[1.0, 1.0]], [[10.0, 10.0]]]));
+    /// let y: Tensor<shape![1, 2, 1]> = x.grouped_conv1d(&weight, None, shape::Window::<2, 1>, Const::<2>);
+    /// assert_eq!(y.to_array(), [[[3.0], [70.0]]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the window does not fit a named axis, or run-time channel counts do not fit the groups.
     #[primitive]
     pub fn grouped_conv1d<I: Dim, O: Dim, K: Dim + KernelOf<W>, W: Window1d, G: Dim>(
         &self,
@@ -79,8 +100,20 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::conv(sliding, &self.raw, &weight.raw, bias.map(|bias| &bias.raw), groups.size())
     }
 
-    /// [`conv2d`](Self::conv2d) on each of `groups` runs of channels, such as `Const::<4>`. The weight is
-    /// `[O, C / groups, KH, KW]`.
+    /// [`conv2d`](Self::conv2d) on each of `groups` runs of channels.
+    ///
+    /// Shape: `[N, C, H, W]` and a weight `[O, C / groups, KH, KW]` give `[N, O, H', W']`, as [`Slide`] says.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (x, weight) = (Tensor::<shape![1, 4, 3, 3]>::ones(), Tensor::<shape![2, 2, 3, 3]>::ones());
+    /// let y: Tensor<shape![1, 2, 1, 1]> = x.grouped_conv2d(&weight, None, shape::Window::<3, 1>, Const::<2>);
+    /// assert_eq!(y.to_vec(), [18.0, 18.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the window does not fit a named axis, or run-time channel counts do not fit the groups.
+    #[doc(alias = "depthwise")]
     #[primitive]
     pub fn grouped_conv2d<
         I: Dim,

@@ -4,11 +4,21 @@ use super::Tensor;
 use crate::adjoint::{Differentiable, Gradient, Rebuild, Rebuilder, Seed, Slot, TensorsOnly, Variable};
 use crate::device::{Element, Float};
 use crate::graph::{Call, Graph, Level, Node};
-use crate::shape::Shape;
+use crate::shape::{NoAxes, Shape};
 use shapegrad_macros::primitive;
 
 impl<S: Shape, E: Element> Tensor<S, E> {
     /// The same values as a new leaf of the tape: `backward` adds to its [`grad`](Self::grad).
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]).requires_grad();
+    /// x.square().sum().backward();
+    /// assert_eq!(x.grad().unwrap().to_array(), [2.0, 4.0]);
+    /// ```
+    #[doc(alias = "requires_grad_")]
     #[must_use = "this returns the tracked tensor"]
     pub fn requires_grad(&self) -> Self
     where
@@ -18,16 +28,46 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     }
 
     /// Whether gradients flow through this tensor.
+    ///
+    /// Shape: any.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]);
+    /// assert!(!x.is_tracked() && x.requires_grad().exp().is_tracked());
+    /// ```
     pub fn is_tracked(&self) -> bool {
         self.raw.top_level().is_some()
     }
 
-    /// Whether no op on the tape made this tensor. As in PyTorch, an untracked tensor is a leaf too.
+    /// Whether no op on the tape made this tensor.
+    ///
+    /// As in PyTorch, an untracked tensor is a leaf too.
+    ///
+    /// Shape: any.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]).requires_grad();
+    /// assert!(x.is_leaf() && !x.exp().is_leaf());
+    /// ```
     pub fn is_leaf(&self) -> bool {
         self.raw.node(Level::TAPE).is_none_or(|node| node.op_name().is_none())
     }
 
-    /// The sum of what `backward` has sent to this leaf. It is `None` until then, and for any other tensor.
+    /// The sum of what `backward` has sent to this leaf.
+    ///
+    /// It is `None` until then, and for any other tensor.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]).requires_grad();
+    /// assert!(x.grad().is_none());
+    /// (&x * 3.0).sum().backward();
+    /// assert_eq!(x.grad().unwrap().to_array(), [3.0, 3.0]);
+    /// ```
     pub fn grad(&self) -> Option<Self>
     where
         E: Float,
@@ -36,17 +76,49 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     }
 
     /// Forgets this leaf's gradient.
+    ///
+    /// Shape: any.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]).requires_grad();
+    /// x.sum().backward();
+    /// x.zero_grad();
+    /// assert!(x.grad().is_none());
+    /// ```
     pub fn zero_grad(&self) {
         self.raw.node(Level::TAPE).and_then(|node| node.gradient()?.take());
     }
 
     /// The same values as a constant: no gradient passes through it.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]).requires_grad();
+    /// (&x * x.detach()).sum().backward();
+    /// assert_eq!(x.grad().unwrap().to_array(), [1.0, 2.0]);
+    /// ```
+    #[doc(alias = "stop_gradient")]
     #[primitive]
     pub fn detach(&self) -> Self {
         Call::composed("detach", [&self.raw], |inputs| inputs[0].detach())
     }
 
-    /// As [`backward`](Tensor::backward), for a tensor of any shape: the gradient is that of `(self * cotangent).sum()`.
+    /// [`backward`](Tensor::backward) for a tensor of any shape: the gradient is that of `(self * cotangent).sum()`.
+    ///
+    /// Shape: any. The cotangent has the same one.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]).requires_grad();
+    /// x.square().backward_with(&Tensor::new([1.0, 10.0]));
+    /// assert_eq!(x.grad().unwrap().to_array(), [2.0, 40.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// As [`backward`](Tensor::backward) does, and if the cotangent has other run-time sizes or is on another device.
     #[track_caller]
     pub fn backward_with(&self, cotangent: &Self)
     where
@@ -60,19 +132,49 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     }
 }
 
-impl<E: Float> Tensor<(), E> {
+impl<S: Shape, E: Float> Tensor<S, E> {
     /// Adds this value's gradient to each leaf that it depends on, and frees what the tape saved.
+    ///
+    /// Shape: `[]`. Each leaf's gradient has the leaf's shape.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1.0_f32, 2.0]).requires_grad();
+    /// x.square().mean().backward();
+    /// assert_eq!(x.grad().unwrap().to_array(), [1.0, 2.0]);
+    /// ```
     ///
     /// # Panics
     /// If it depends on no leaf, or an earlier `backward` freed part of its graph. No gradient changes then.
     #[track_caller]
-    pub fn backward(&self) {
+    pub fn backward(&self)
+    where
+        S: NoAxes,
+    {
         self.raw.backward(&self.raw.scalar_like(1.0), Graph::Free);
     }
 
     /// As [`backward`](Self::backward), but keeps the graph for another pass.
+    ///
+    /// Shape: `[]`. Each leaf's gradient has the leaf's shape.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new(3.0_f32).requires_grad();
+    /// let y = x.square();
+    /// y.backward_retained();
+    /// y.backward();
+    /// assert_eq!(x.grad().unwrap().item(), 12.0);
+    /// ```
+    ///
+    /// # Panics
+    /// As [`backward`](Self::backward) does.
+    #[doc(alias = "retain_graph")]
     #[track_caller]
-    pub fn backward_retained(&self) {
+    pub fn backward_retained(&self)
+    where
+        S: NoAxes,
+    {
         self.raw.backward(&self.raw.scalar_like(1.0), Graph::Keep);
     }
 }

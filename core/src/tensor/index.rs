@@ -14,10 +14,17 @@ use shapegrad_macros::primitive;
 pub trait Indexing<S: Shape, E: Element, I: Shape, J: Element>: Part {
     /// One element for each index: along axis 1, `y[i][j] = self[i][indices[i][j]]`.
     ///
-    /// The indices have this tensor's shape on every axis but `A`, and the result has theirs.
+    /// Shape: along axis 1, `[B, N]` and indices `[B, K]` give `[B, K]`. Every axis but `A` must be equal.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![2, 1], i32> = Tensor::new([[1, 2, 3], [4, 5, 6]]).gather::<1>(&Tensor::new([[2], [0]]));
+    /// assert_eq!(y.to_array(), [[3], [4]]);
+    /// ```
     ///
     /// # Panics
     /// If an index is out of range, or the run-time sizes of another axis differ.
+    #[doc(alias = "take_along_dim")]
     #[primitive]
     fn gather<const A: isize>(&self, indices: &Tensor<I, J>) -> Tensor<I, E>
     where
@@ -27,8 +34,17 @@ pub trait Indexing<S: Shape, E: Element, I: Shape, J: Element>: Part {
         rules::gather(self.raw(), S::INDEX, &indices.raw)
     }
 
-    /// This tensor with each element of `source` added where [`gather`](Self::gather) would read it: along axis 1,
-    /// `y[i][indices[i][j]] += source[i][j]`. Repeated indices add up, integers wrap, and the shape stays.
+    /// This tensor with each element of `source` added where [`gather`](Self::gather) would read it.
+    ///
+    /// Along axis 1, `y[i][indices[i][j]] += source[i][j]`. Repeated indices add up, and integers wrap.
+    ///
+    /// Shape: unchanged. The indices and the source have one shape, which is this tensor's on every axis but `A`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([10, 20, 30]).scatter_add::<0>(&Tensor::new([2, 2]), &Tensor::new([1, 4]));
+    /// assert_eq!(y.to_array(), [10, 20, 35]);
+    /// ```
     ///
     /// # Panics
     /// If an index is out of range, or run-time sizes differ.
@@ -42,7 +58,15 @@ pub trait Indexing<S: Shape, E: Element, I: Shape, J: Element>: Part {
         rules::scatter_add(self.raw(), S::INDEX, &indices.raw, &source.raw)
     }
 
-    /// The entries of axis `A` at a list of indices: along axis 1, `[B, 10]` and `[K]` give `[B, K]`.
+    /// The entries of axis `A` at a list of indices.
+    ///
+    /// Shape: along axis 1, `[B, N]` and indices `[K]` give `[B, K]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![2, 2], i32> = Tensor::new([[1, 2, 3], [4, 5, 6]]).index_select::<1>(&Tensor::new([2, 0]));
+    /// assert_eq!(y.to_array(), [[3, 1], [6, 4]]);
+    /// ```
     ///
     /// # Panics
     /// If an index is out of range.
@@ -58,10 +82,17 @@ pub trait Indexing<S: Shape, E: Element, I: Shape, J: Element>: Part {
 
     /// A copy of this tensor with `part` written along axis `A` from `start`, as by `y[:, start:start + len] = part`.
     ///
-    /// The part has this tensor's shape on every other axis.
+    /// Shape: unchanged. The part has this tensor's shape on every axis but `A`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([1, 2, 3, 4]).slice_scatter::<0>(1, &Tensor::new([8, 9]));
+    /// assert_eq!(y.to_array(), [1, 8, 9, 4]);
+    /// ```
     ///
     /// # Panics
     /// If the part ends past the axis, or the run-time sizes of another axis differ.
+    #[doc(alias = "slice_assign")]
     #[primitive]
     fn slice_scatter<const A: isize>(&self, start: usize, part: &Tensor<I, J>) -> Tensor<S, E>
     where
@@ -75,7 +106,15 @@ pub trait Indexing<S: Shape, E: Element, I: Shape, J: Element>: Part {
 impl<S: Shape, E: Element, I: Shape, J: Element> Indexing<S, E, I, J> for Tensor<S, E> {}
 
 impl<S: Shape, E: Element> Tensor<S, E> {
-    /// A copy of this tensor with `entry` at one index of axis `A`, as by `y[:, index] = entry`. The entry lacks the axis.
+    /// A copy of this tensor with `entry` at one index of axis `A`, as by `y[:, index] = entry`.
+    ///
+    /// Shape: unchanged. The entry has this tensor's shape without axis `A`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([[1, 2], [3, 4]]).select_scatter::<1>(0, &Tensor::new([8, 9]));
+    /// assert_eq!(y.to_array(), [[8, 2], [9, 4]]);
+    /// ```
     ///
     /// # Panics
     /// If the index is out of range, or run-time sizes differ.
@@ -89,7 +128,16 @@ impl<S: Shape, E: Element> Tensor<S, E> {
 }
 
 impl<Rows: Dim, Width: Dim, E: Element> Tensor<(Rows, Width), E> {
-    /// The rows of this table at indices of any shape: `[Rows, Width]` and `[..]` give `[.., Width]`.
+    /// The rows of this table at indices of any shape.
+    ///
+    /// Shape: `[Rows, Width]` and indices `[..]` give `[.., Width]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let table = Tensor::new([[1.0, 2.0], [3.0, 4.0]]);
+    /// let y: Tensor<shape![3, 2]> = table.embedding(&Tensor::new([1, 0, 1]));
+    /// assert_eq!(y.to_array(), [[3.0, 4.0], [1.0, 2.0], [3.0, 4.0]]);
+    /// ```
     ///
     /// # Panics
     /// If an index is out of range.
@@ -102,6 +150,19 @@ impl<Rows: Dim, Width: Dim, E: Element> Tensor<(Rows, Width), E> {
     }
 
     /// [`embedding`](Self::embedding) in which the row `padding_index` gets no gradient.
+    ///
+    /// Shape: `[Rows, Width]` and indices `[..]` give `[.., Width]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let table = Tensor::<shape![2, 2]>::ones().requires_grad();
+    /// table.embedding_padded(&Tensor::new([1, 0, 1]), 0).sum().backward();
+    /// assert_eq!(table.grad().unwrap().to_array(), [[0.0, 0.0], [2.0, 2.0]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If an index, or `padding_index`, is out of range.
+    #[doc(alias = "padding_idx")]
     #[primitive]
     pub fn embedding_padded<I: Shape + Insert<-1>, J: Integer>(
         &self,
@@ -113,7 +174,15 @@ impl<Rows: Dim, Width: Dim, E: Element> Tensor<(Rows, Width), E> {
 }
 
 impl<S: Shape, E: Integer> Tensor<S, E> {
-    /// A mask with a new last axis of `N` classes, set at each element's class: `[..]` gives `[.., N]`.
+    /// A mask with a new last axis of `N` classes, set at each element's class.
+    ///
+    /// Shape: `[..]` gives `[.., N]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![2, 3], bool> = Tensor::new([2, 0]).one_hot::<3>();
+    /// assert_eq!(y.to_array(), [[false, false, true], [true, false, false]]);
+    /// ```
     ///
     /// # Panics
     /// If an element is not one of the classes.
@@ -126,6 +195,18 @@ impl<S: Shape, E: Integer> Tensor<S, E> {
     }
 
     /// [`one_hot`](Self::one_hot) with the axis of classes given as a value, such as `Classes(10)`.
+    ///
+    /// Shape: `[..]` gives `[.., D]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// dims!(Classes);
+    /// let y: Tensor<shape![1, Classes], bool> = Tensor::new([2]).one_hot_with(Classes(3));
+    /// assert_eq!(y.to_vec(), [false, false, true]);
+    /// ```
+    ///
+    /// # Panics
+    /// If an element is not one of the classes.
     #[primitive]
     pub fn one_hot_with<D: Dim>(&self, classes: D) -> Tensor<<S as Insert<-1>>::Out<D>, bool>
     where

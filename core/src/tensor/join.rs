@@ -52,12 +52,21 @@ impl<T: Part, const N: usize> Parts<N> for [T; N] {
 
 /// Two tensors, or references to them, with shapes `L` and `R`: `(&a, &b).concat::<1>()`.
 pub trait TensorPair<L: Shape, R: Shape, E: Element>: Parts<2> {
-    /// Joins the two along axis `A`; their other axes must be equal.
+    /// Joins the two along axis `A`.
     ///
-    /// Fixed sizes add up. A named axis keeps its name, so a growing cache keeps its type.
+    /// Shape: along axis 1, `[B, M]` and `[B, N]` give `[B, M + N]`. Fixed sizes add up. A named axis keeps its name,
+    /// so a growing cache keeps its type. The other axes must be equal.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (a, b) = (Tensor::new([[1], [2]]), Tensor::new([[3, 4], [5, 6]]));
+    /// let y: Tensor<shape![2, 3], i32> = (&a, &b).concat::<1>();
+    /// assert_eq!(y.to_array(), [[1, 3, 4], [2, 5, 6]]);
+    /// ```
     ///
     /// # Panics
     /// If the run-time sizes of another axis differ.
+    #[doc(alias("cat", "concatenate"))]
     #[primitive]
     fn concat<const A: isize>(&self) -> Tensor<<L as Concat<R, A>>::Out, E>
     where
@@ -66,10 +75,20 @@ pub trait TensorPair<L: Shape, R: Shape, E: Element>: Parts<2> {
         rules::concat(&self.parts(), L::INDEX)
     }
 
-    /// [`concat`](Self::concat) with the joined axis named as `D`, for generic sizes: `concat_as::<1, axis![P + 1]>()`.
+    /// [`concat`](Self::concat) with the joined axis named as `D`, such as `axis![P + 1]` for a generic size.
+    ///
+    /// Shape: axis `A` becomes `D`. The other axes must be equal.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// dims!(Seq);
+    /// let y: Tensor<shape![Seq], i32> = (Tensor::new([1]), Tensor::new([2, 3])).concat_as::<0, Seq>();
+    /// assert_eq!(y.to_vec(), [1, 2, 3]);
+    /// ```
     ///
     /// # Panics
-    /// Also if the joined size does not fit `D`. `cargo build` checks fixed sizes.
+    /// If the run-time sizes of another axis differ, or the joined size does not fit `D`. `cargo build` checks fixed
+    /// sizes.
     #[primitive]
     fn concat_as<const A: isize, D: Dim>(&self) -> Tensor<L::With<D>, E>
     where
@@ -88,6 +107,14 @@ impl<L: Part, R: Part<Element = L::Element>> TensorPair<L::Shape, R::Shape, L::E
 /// An array of `N` tensors of shape `S`, or of references to them: `[&a, &b, &c].stack::<0>()`.
 pub trait TensorArray<S: Shape, E: Element, const N: usize>: Parts<N> {
     /// Joins them along a new axis of size `N`, which becomes axis `A`.
+    ///
+    /// Shape: along axis 0, `N` tensors of `[..]` give `[N, ..]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![3, 2], i32> = [Tensor::new([1, 2, 3]), Tensor::new([4, 5, 6])].stack::<1>();
+    /// assert_eq!(y.to_array(), [[1, 4], [2, 5], [3, 6]]);
+    /// ```
     ///
     /// # Panics
     /// If their run-time sizes differ, or the array is empty.

@@ -12,7 +12,15 @@ use crate::shape::{Axis, Const, Dim, Dyn, Insert, Shape, check};
 use shapegrad_macros::primitive;
 
 impl<S: Shape, E: Element> Tensor<S, E> {
-    /// Every entry of axis `A`, which they lack: `unbind::<1>()` takes `[B, Seq, 8]` to one `[B, 8]` for each step.
+    /// Every entry of axis `A`, as a list.
+    ///
+    /// Shape: axis `A` is removed: along axis 1, `[B, Seq, 8]` gives one `[B, 8]` for each step.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let columns: Vec<Tensor<shape![2], i32>> = Tensor::new([[1, 2, 3], [4, 5, 6]]).unbind::<1>();
+    /// assert_eq!((columns.len(), columns[2].to_array()), (3, [3, 6]));
+    /// ```
     #[primitive]
     pub fn unbind<const A: isize>(&self) -> Vec<Tensor<S::Rest, E>>
     where
@@ -22,10 +30,23 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         trace::hand_out_sizes("unbind", &[dims[axis]]);
         let entry =
             |i| Call::composed("unbind", [&self.raw], move |x| x[0].narrow(axis, i, 1).reshape(dims.removed(axis)));
-        Origin::here("unbind").enclose(|| (0..dims[axis]).map(entry).collect::<Vec<_>>())
+        let (origin, mut entries) = (Origin::here("unbind"), Vec::new());
+        if entries.try_reserve_exact(dims[axis]).is_err() {
+            origin.fail(format_args!("cannot list the entries of axis {axis} of shape {dims:?}: out of memory"));
+        }
+        origin.enclose(|| entries.extend((0..dims[axis]).map(entry)));
+        entries
     }
 
-    /// Cuts axis `A` in two: `split::<1, 2, 3>()` takes `[B, 5]` to `[B, 2]` and `[B, 3]`.
+    /// Cuts axis `A` in two.
+    ///
+    /// Shape: axis `A` becomes `FIRST` in one part and `SECOND` in the other.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (a, b): (Tensor<shape![2], i32>, Tensor<shape![3], i32>) = Tensor::new([1, 2, 3, 4, 5]).split::<0, 2, 3>();
+    /// assert_eq!((a.to_array(), b.to_array()), ([1, 2], [3, 4, 5]));
+    /// ```
     ///
     /// # Panics
     /// If the two sizes do not add up to a run-time axis. `cargo build` checks a fixed one.
@@ -42,10 +63,19 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         (first, second)
     }
 
-    /// Cuts axis `A` into parts of run-time sizes. It becomes [`Dyn`] in each.
+    /// Cuts axis `A` into parts of run-time sizes.
+    ///
+    /// Shape: axis `A` becomes [`Dyn`] in each part.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let parts: Vec<Tensor<shape![Dyn], i32>> = Tensor::new([1, 2, 3, 4, 5]).split_with::<0>(&[1, 2, 2]);
+    /// assert_eq!(parts[1].to_vec(), [2, 3]);
+    /// ```
     ///
     /// # Panics
     /// If the sizes do not add up to the axis.
+    #[doc(alias = "split_with_sizes")]
     #[primitive]
     pub fn split_with<const A: isize>(&self, sizes: &[usize]) -> Vec<Tensor<S::With<Dyn>, E>>
     where
@@ -79,10 +109,20 @@ impl<T: Part> List for [T] {
 }
 
 /// A `Vec` or a slice of tensors of shape `S`, or of references to them: `steps.stack_as::<1, Seq>()`.
-///
-/// Each method panics if the list is empty, or if run-time sizes differ on an axis that is not joined.
 pub trait TensorList<S: Shape, E: Element>: List {
     /// Joins them along a new [`Dyn`] axis, which becomes axis `A`.
+    ///
+    /// Shape: along axis 0, tensors of `[..]` give `[Dyn, ..]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let rows = vec![Tensor::new([1, 2]), Tensor::new([3, 4])];
+    /// let y: Tensor<shape![2, Dyn], i32> = rows.stack::<1>();
+    /// assert_eq!(y.to_vec(), [1, 3, 2, 4]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the list is empty, or run-time sizes differ.
     #[primitive]
     fn stack<const A: isize>(&self) -> Tensor<<S as Insert<A>>::Out<Dyn>, E>
     where
@@ -91,7 +131,20 @@ pub trait TensorList<S: Shape, E: Element>: List {
         rules::stack(&self.list(), S::INDEX)
     }
 
-    /// [`stack`](Self::stack) with the new axis named as `D`. It panics if their number does not fit `D`.
+    /// [`stack`](Self::stack) with the new axis named as `D`.
+    ///
+    /// Shape: along axis 0, tensors of `[..]` give `[D, ..]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// dims!(Seq);
+    /// let steps = vec![Tensor::new([1, 2]), Tensor::new([3, 4])];
+    /// let y: Tensor<shape![Seq, 2], i32> = steps.stack_as::<0, Seq>();
+    /// assert_eq!(y.to_vec(), [1, 2, 3, 4]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the list is empty, run-time sizes differ, or the number of tensors does not fit `D`.
     #[primitive]
     fn stack_as<const A: isize, D: Dim>(&self) -> Tensor<<S as Insert<A>>::Out<D>, E>
     where
@@ -103,7 +156,20 @@ pub trait TensorList<S: Shape, E: Element>: List {
         call
     }
 
-    /// Joins them along axis `A`, which becomes [`Dyn`].
+    /// Joins them along axis `A`.
+    ///
+    /// Shape: axis `A` becomes [`Dyn`].
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let parts = vec![Tensor::new([1, 2]), Tensor::new([3, 4])];
+    /// let y: Tensor<shape![Dyn], i32> = parts.concat::<0>();
+    /// assert_eq!(y.to_vec(), [1, 2, 3, 4]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the list is empty, or the run-time sizes of another axis differ.
+    #[doc(alias("cat", "concatenate"))]
     #[primitive]
     fn concat<const A: isize>(&self) -> Tensor<S::With<Dyn>, E>
     where
@@ -112,7 +178,19 @@ pub trait TensorList<S: Shape, E: Element>: List {
         rules::concat(&self.list(), S::INDEX)
     }
 
-    /// [`concat`](Self::concat) with the joined axis named as `D`. It panics if the joined size does not fit `D`.
+    /// [`concat`](Self::concat) with the joined axis named as `D`.
+    ///
+    /// Shape: axis `A` becomes `D`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let parts = vec![Tensor::new([1, 2]), Tensor::new([3, 4])];
+    /// let y: Tensor<shape![4], i32> = parts.concat_as::<0, Const<4>>();
+    /// assert_eq!(y.to_array(), [1, 2, 3, 4]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the list is empty, the run-time sizes of another axis differ, or the joined size does not fit `D`.
     #[primitive]
     fn concat_as<const A: isize, D: Dim>(&self) -> Tensor<S::With<D>, E>
     where

@@ -38,11 +38,17 @@ type Joint<A, B> = <A as Broadcast<B>>::Out;
 
 macro_rules! comparisons {
     ($($name:ident $comparison:ident $operator:literal)*) => {
-        /// Comparisons of each element with a tensor or a number. The shapes broadcast, and only `ne` holds for a NaN.
+        /// Comparisons of each element with a tensor or a number. Only `ne` holds for a NaN.
         ///
         /// `==` compares two whole tensors and gives one `bool`.
         impl<S: Shape, E: Element> Tensor<S, E> {$(
             #[doc = concat!("Where `self ", $operator, " other`.")]
+            #[doc = shape_and_example!("the two broadcast. The second may be a number.";
+                "let mask: Tensor<shape![3], bool> = Tensor::new([1, 2, 3]).", stringify!($name), "(2);\n",
+                "assert_eq!(mask.to_array(), [1, 2, 3].map(|x| x ", $operator, " 2));"
+            )]
+            /// # Panics
+            /// If run-time sizes do not broadcast.
             #[primitive]
             pub fn $name<R>(&self, other: R) -> Tensor<Joint<S, R::Shape>, bool>
             where
@@ -59,18 +65,42 @@ comparisons!(eq Equal "==" ne Unequal "!=" lt Less "<" le AtMost "<=" gt Greater
 
 impl<S: Shape, E: Float> Tensor<S, E> {
     /// Where an element is NaN.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([1.0, f32::NAN, f32::INFINITY]).isnan().to_array(), [false, true, false]);
+    /// ```
+    #[doc(alias = "is_nan")]
     #[primitive]
     pub fn isnan(&self) -> Tensor<S, bool> {
         rules::compare("isnan", Comparison::Unequal, &self.raw, &self.raw)
     }
 
     /// Where an element is infinite, of either sign.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([1.0, f32::NAN, f32::INFINITY]).isinf().to_array(), [false, false, true]);
+    /// ```
+    #[doc(alias = "is_infinite")]
     #[primitive]
     pub fn isinf(&self) -> Tensor<S, bool> {
         self.size_against_infinity("isinf", Comparison::Equal)
     }
 
     /// Where an element is neither infinite nor NaN.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([1.0, f32::NAN, f32::INFINITY]).isfinite().to_array(), [true, false, false]);
+    /// ```
+    #[doc(alias = "is_finite")]
     #[primitive]
     pub fn isfinite(&self) -> Tensor<S, bool> {
         self.size_against_infinity("isfinite", Comparison::Less)
@@ -85,10 +115,21 @@ impl<S: Shape, E: Float> Tensor<S, E> {
 }
 
 impl<S: Shape, E: Element> Tensor<S, E> {
-    /// This tensor where `condition` holds, and `other`, a tensor or a number, elsewhere. All three broadcast.
+    /// This tensor where `condition` holds, and `other`, a tensor or a number, elsewhere.
     ///
     /// It is PyTorch's `torch.where(condition, self, other)`. The side that is not chosen gets a gradient of 0.
-    #[doc(alias = "where")]
+    ///
+    /// Shape: the three broadcast.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x = Tensor::new([1, 5, 3]);
+    /// assert_eq!(x.where_(&x.gt(2), -&x).to_array(), [-1, 5, 3]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes do not broadcast, or an integer type cannot hold the number.
+    #[doc(alias("where", "where_cond", "mask_where"))]
     #[primitive]
     pub fn where_<M: Shape, R>(&self, condition: &Tensor<M, bool>, other: R) -> Tensor<Joint<Joint<S, M>, R::Shape>, E>
     where
@@ -98,7 +139,18 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::choose(&self.raw, &condition.raw, &other.erased(E::DTYPE, self.raw.device()))
     }
 
-    /// This tensor with `value`, which may be infinite, where `mask` is set. The mask broadcasts, and the shape stays.
+    /// This tensor with `value`, which may be infinite, where `mask` is set.
+    ///
+    /// Shape: unchanged. The mask and the value broadcast to it.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([[1, 2], [3, 4]]).masked_fill(&Tensor::new([false, true]), 0);
+    /// assert_eq!(y.to_array(), [[1, 0], [3, 0]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes do not broadcast, or an integer type cannot hold the number.
     #[primitive]
     pub fn masked_fill<M: Shape + Expand<S>, R>(&self, mask: &Tensor<M, bool>, value: R) -> Self
     where
@@ -112,7 +164,16 @@ impl<S: Shape, E: Element> Tensor<S, E> {
 impl<S> Discrete for Tensor<S, bool> {}
 
 impl<S: Shape> Tensor<S, bool> {
-    /// Where this mask is clear. `!mask` is the same.
+    /// Where this mask is clear.
+    ///
+    /// `!mask` is the same.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([true, false]).logical_not().to_array(), [false, true]);
+    /// ```
     #[primitive]
     pub fn logical_not(&self) -> Self {
         rules::logical_not(&self.raw)
@@ -153,10 +214,49 @@ macro_rules! logic {
     };
 }
 logic! {
-    /// Where both masks are set. The shapes broadcast. `a & b` is the same.
+    /// Where both masks are set.
+    ///
+    /// `a & b` is the same.
+    ///
+    /// Shape: the two broadcast.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (a, b) = (Tensor::new([true, true, false]), Tensor::new([true, false, false]));
+    /// assert_eq!(a.logical_and(&b).to_array(), [true, false, false]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes do not broadcast.
     logical_and And BitAnd bitand;
-    /// Where either mask is set. The shapes broadcast. `a | b` is the same.
+    /// Where either mask is set.
+    ///
+    /// `a | b` is the same.
+    ///
+    /// Shape: the two broadcast.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (a, b) = (Tensor::new([true, true, false]), Tensor::new([true, false, false]));
+    /// assert_eq!(a.logical_or(&b).to_array(), [true, true, false]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes do not broadcast.
     logical_or Or BitOr bitor;
-    /// Where exactly one mask is set. The shapes broadcast. `a ^ b` is the same.
+    /// Where exactly one mask is set.
+    ///
+    /// `a ^ b` is the same.
+    ///
+    /// Shape: the two broadcast.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (a, b) = (Tensor::new([true, true, false]), Tensor::new([true, false, false]));
+    /// assert_eq!(a.logical_xor(&b).to_array(), [false, true, false]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes do not broadcast.
     logical_xor Xor BitXor bitxor;
 }

@@ -1,8 +1,17 @@
 //! The typed tensor: a thin shell that checks shapes and element types, over one erased body.
 
+/// The shape rule and the example of a generated method, from their pieces of text.
+macro_rules! shape_and_example {
+    ($shape:literal; $($code:expr),*) => {
+        concat!("\n\nShape: ", $shape, "\n\n```\n# use shapegrad::prelude::*;\n", $($code,)* "\n```\n")
+    };
+}
+
 mod access;
 pub(crate) mod arithmetic;
 mod attention;
+#[allow(missing_docs)] // Its traits are public only to the macro.
+pub(crate) mod constant;
 mod conv;
 mod conv_transpose;
 mod create;
@@ -26,6 +35,7 @@ mod pad;
 mod pointwise;
 mod pool;
 mod primitive;
+mod random;
 mod recurrent;
 mod reduce;
 mod resize;
@@ -39,14 +49,16 @@ pub use index::Indexing;
 pub use join::{TensorArray, TensorPair};
 pub use list::TensorList;
 pub use loss::{LabelOptions, Mean, Reduction, Sum, Unreduced};
+pub(crate) use norm::affine;
 pub use pointwise::Map;
 pub(crate) use primitive::as_number;
 pub use primitive::{Calls, Primitive, linearize};
 pub use recurrent::LstmState;
+pub(crate) use recurrent::{GruGates, LstmGates};
 
 use crate::device::Element;
 use crate::graph::AnyTensor;
-use crate::shape::{Shape, ShapeError};
+use crate::shape::Shape;
 use crate::{Error, Result, error::ensure};
 use std::marker::PhantomData;
 
@@ -61,12 +73,35 @@ use std::marker::PhantomData;
 /// (&x * &x).sum().backward();
 /// assert_eq!(x.grad().unwrap().to_vec(), [2.0, 4.0, 6.0]);
 /// ```
+///
+/// # Shape rules
+/// Each method states its rule on a line that starts with "Shape:", where `..` stands for any leading axes. An axis `A`
+/// counts from 0, or back from the end if it is negative. Fixed sizes and the names of axes are checked at compile
+/// time. Sizes that are known only at run time are checked by the op, which panics at the caller's line. So does an op
+/// whose tensors are on different devices.
+///
+/// # Ops in traits
+/// The prelude brings in those that take several tensors or an index: `(a, b).concat::<0>()` from [`TensorPair`],
+/// `stack` from [`TensorArray`] and [`TensorList`], `gather` and its kin from [`Indexing`], and [`Map`].
+///
+/// # Operators
+/// `+`, `-`, `*`, `/` and `%` take tensors, references to them and numbers, on either side. `&`, `|`, `^` and `!` take
+/// masks. Integers wrap on overflow; as in Rust, their `/` rounds toward zero and panics on a divisor of 0.
+///
+/// Shape: the two broadcast. Axes pair up from the end, and one that is missing or has a fixed size of 1 repeats.
+///
+/// ```
+/// # use shapegrad::prelude::*;
+/// let (column, row) = (Tensor::new([[10.0], [20.0]]), Tensor::new([1.0, 2.0, 3.0]));
+/// let y: Tensor<shape![2, 3]> = &column + &row * 2.0;
+/// assert_eq!(y.to_array(), [[12.0, 14.0, 16.0], [22.0, 24.0, 26.0]]);
+/// ```
 pub struct Tensor<S, E = f32> {
     pub(crate) raw: AnyTensor,
     types: PhantomData<fn() -> (S, E)>,
 }
 
-/// A tensor with no axes and one element.
+/// A tensor with no axes and one element, which [`item`](Tensor::item) reads.
 pub type Scalar<E = f32> = Tensor<(), E>;
 
 impl<S: Shape, E: Element> Tensor<S, E> {
@@ -97,15 +132,19 @@ impl<S, E> From<Tensor<S, E>> for AnyTensor {
     }
 }
 
+impl<S, E> From<&Tensor<S, E>> for AnyTensor {
+    fn from(tensor: &Tensor<S, E>) -> AnyTensor {
+        tensor.raw.clone()
+    }
+}
+
 /// Checks the shape and the element type.
 impl<S: Shape, E: Element> TryFrom<AnyTensor> for Tensor<S, E> {
     type Error = Error;
 
     fn try_from(raw: AnyTensor) -> Result<Self> {
         ensure!(raw.dtype() == E::DTYPE, "expected a tensor of {}, found one of {}", E::DTYPE, raw.dtype());
-        if !S::admits(raw.dims()) {
-            return Err(ShapeError::Mismatch { found: raw.dims().to_vec(), shape: S::describe() }.into());
-        }
+        view::ensure_fits::<S>(raw.dims())?;
         Ok(Tensor::from_raw(raw))
     }
 }

@@ -83,23 +83,43 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     ///
     /// As everywhere in Rust, float literals are `f64` unless something says otherwise.
     ///
-    /// ```
-    /// use shapegrad::prelude::*;
+    /// Shape: that of the arrays: `[[E; N]; M]` gives `[M, N]`, and a number gives `[]`.
     ///
-    /// let x: Tensor<shape![2, 3]> = Tensor::new([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
-    /// assert_eq!(x.t().to_array(), [[1.0, 4.0], [2.0, 5.0], [3.0, 6.0]]);
     /// ```
+    /// # use shapegrad::prelude::*;
+    /// let x: Tensor<shape![2, 3]> = Tensor::new([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]);
+    /// assert_eq!(x.at([1, 0]), 4.0);
+    /// ```
+    ///
+    /// # Panics
+    /// If the tensor is too large to allocate.
+    #[doc(alias = "tensor")]
     #[track_caller]
     pub fn new(values: impl NestedArray<Shape = S, Element = E>) -> Self {
         or_fail("new", Self::from_slice_with((), values.elements()))
     }
 
-    /// The elements as nested arrays. Every axis must be a plain number.
+    /// The elements as nested arrays.
+    ///
+    /// Every axis must be a plain number.
+    ///
+    /// Shape: `[M, N]` gives `[[E; N]; M]`, and so on at every rank.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let rows: [[i32; 3]; 2] = Tensor::<shape![2, 3], i32>::arange().to_array();
+    /// assert_eq!(rows, [[0, 1, 2], [3, 4, 5]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the tensor's GPU has had a fault since it was last read.
+    #[doc(alias = "tolist")]
+    #[track_caller]
     pub fn to_array<A>(&self) -> A
     where
         S: ArrayShape<E, A>,
     {
-        let values = self.as_slice();
+        let values = self.values();
         let mut values = values.iter();
         S::nest(&mut || *values.next().expect("the shape says how many elements there are"))
     }

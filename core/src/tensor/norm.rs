@@ -1,25 +1,34 @@
-//! Norms and dropout.
+//! Norms.
 
 use super::Tensor;
 use crate::device::Float;
-use crate::graph::replay;
+use crate::rules;
 use crate::shape::check::enforce;
 use crate::shape::{Axis, Const, Dim, EndsWith, Shape, splits};
-use crate::{Rng, rules};
 use shapegrad_macros::primitive;
 
 /// One value for each channel of a tensor of shape `S`, which is `[batch, channels, ..]`.
 type PerChannel<S, E> = Tensor<(<S as Axis<1>>::Size,), E>;
 
-fn affine<'a, W, E>(weight: Option<&'a Tensor<W, E>>, bias: Option<&'a Tensor<W, E>>) -> rules::Affine<'a> {
+pub(crate) fn affine<'a, W, E>(weight: Option<&'a Tensor<W, E>>, bias: Option<&'a Tensor<W, E>>) -> rules::Affine<'a> {
     [weight, bias].map(|part| part.map(|part| &part.raw))
 }
 
 impl<S: Shape, E: Float> Tensor<S, E> {
-    /// Gives the values on the last axes, `W`, a mean of 0 and a variance of 1, then scales and shifts them. The shape
-    /// stays.
+    /// Gives the values on the last axes, `W`, a mean of 0 and a variance of 1, then scales and shifts them.
     ///
-    /// With no weight or bias to tell `W` from, name it: `x.layer_norm::<shape![64]>(None, None, 1e-5)`.
+    /// With no weight or bias to tell `W` from, name it, as below.
+    ///
+    /// Shape: unchanged. It must end with `W`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([[1.0, 3.0], [8.0, 0.0]]).layer_norm::<shape![2]>(None, None, 0.0);
+    /// assert_eq!(y.to_array(), [[-1.0, 1.0], [1.0, -1.0]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ, or `eps` is negative.
     #[primitive]
     pub fn layer_norm<W: Shape>(
         &self,
@@ -33,7 +42,18 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::layer_norm(&self.raw, W::RANK, affine(weight, bias), eps)
     }
 
-    /// Divides the values on the last axes, `W`, by their root mean square, then scales them. The shape stays.
+    /// Divides the values on the last axes, `W`, by their root mean square, then scales them.
+    ///
+    /// Shape: unchanged. It must end with `W`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([[2.0, -2.0]]).rms_norm(Some(&Tensor::new([1.0, 3.0])), 0.0);
+    /// assert_eq!(y.to_array(), [[1.0, -3.0]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ, or `eps` is negative.
     #[primitive]
     pub fn rms_norm<W: Shape>(&self, weight: Option<&Tensor<W, E>>, #[constant] eps: f64) -> Self
     where
@@ -42,10 +62,20 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::rms_norm(&self.raw, W::RANK, weight.map(|weight| &weight.raw), eps)
     }
 
-    /// Splits the channels of `[batch, channels, ..]` into `GROUPS` runs, normalises each run of each item, then scales
-    /// and shifts each channel. The shape stays.
+    /// Normalises each of `GROUPS` runs of each item's channels, then scales and shifts each channel.
     ///
-    /// `cargo build` checks that a fixed number of channels splits evenly.
+    /// Shape: `[batch, channels, ..]`, unchanged. The other tensors are `[channels]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([[1.0, 3.0, 8.0, 0.0]]).group_norm::<2>(None, None, 0.0);
+    /// assert_eq!(y.to_array(), [[-1.0, 1.0, 1.0, -1.0]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If a run-time number of channels does not split evenly, run-time sizes differ, or `eps` is negative.
+    /// `cargo build` checks a fixed number.
+    #[doc(alias = "instance_norm")]
     #[primitive]
     pub fn group_norm<const GROUPS: usize>(
         &self,
@@ -62,8 +92,16 @@ impl<S: Shape, E: Float> Tensor<S, E> {
 
     /// [`group_norm`](Self::group_norm) with a number of groups that is known at run time.
     ///
+    /// Shape: `[batch, channels, ..]`, unchanged. The other tensors are `[channels]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y = Tensor::new([[1.0, 3.0, 8.0, 0.0]]).group_norm_with(2, None, None, 0.0);
+    /// assert_eq!(y.to_array(), [[-1.0, 1.0, 1.0, -1.0]]);
+    /// ```
+    ///
     /// # Panics
-    /// If the channels do not split evenly.
+    /// If the channels do not split evenly, run-time sizes differ, or `eps` is negative.
     #[primitive]
     pub fn group_norm_with(
         &self,
@@ -78,8 +116,19 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::group_norm(&self.raw, groups, affine(weight, bias), eps)
     }
 
-    /// Batch norm in evaluation mode: normalises each channel of `[batch, channels, ..]` by the given mean and
-    /// variance, then scales and shifts it. The shape stays.
+    /// Batch norm in evaluation mode: normalises each channel by a given mean and variance, then scales and shifts it.
+    ///
+    /// Shape: `[batch, channels, ..]`, unchanged. The other tensors are `[channels]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (mean, variance) = (Tensor::new([1.0]), Tensor::new([4.0]));
+    /// let y = Tensor::new([[3.0], [7.0]]).batch_norm(&mean, &variance, None, None, 0.0);
+    /// assert_eq!(y.to_array(), [[1.0], [3.0]]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ, or `eps` is negative.
     #[primitive]
     pub fn batch_norm(
         &self,
@@ -100,8 +149,19 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     /// The running values move a share `momentum` of the way to the batch's mean and unbiased variance. They carry no
     /// gradient, and an empty batch leaves them as they are.
     ///
+    /// Shape: `[batch, channels, ..]`, unchanged. The other tensors are `[channels]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (mut mean, mut variance) = (Tensor::new([0.0]), Tensor::new([1.0]));
+    /// let y = Tensor::new([[1.0], [3.0]]).batch_norm_train(&mut mean, &mut variance, None, None, 0.5, 0.0);
+    /// assert_eq!(y.to_array(), [[-1.0], [1.0]]);
+    /// assert_eq!((mean.to_array(), variance.to_array()), ([1.0], [1.5]));
+    /// ```
+    ///
     /// # Panics
-    /// If there is just one value per channel. The running values do not change then.
+    /// If there is just one value per channel, run-time sizes differ, `momentum` is not from 0 to 1, or `eps` is
+    /// negative. The running values do not change then.
     #[primitive]
     pub fn batch_norm_train(
         &self,
@@ -119,16 +179,5 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         let (call, moved) = rules::batch_norm_train(&self.raw, running, affine(weight, bias), momentum, eps);
         [*running_mean, *running_variance] = moved.map(Tensor::from_raw);
         call
-    }
-
-    /// Zeroes each element with the given probability, and divides the rest by `1 - probability`. The shape stays.
-    ///
-    /// It takes one number from `rng`, which settles the mask whatever the thread count.
-    ///
-    /// # Panics
-    /// If the probability is not from 0 to 1.
-    #[primitive]
-    pub fn dropout(&self, #[constant] probability: f64, rng: &mut Rng) -> Self {
-        rules::dropout(&self.raw, probability, crate::random::for_this_rank(replay::draw(|| rng.bits())))
     }
 }

@@ -1,15 +1,25 @@
-//! Ops that pick entries of an axis: by their rank, or by chance. Of equal elements the first wins, and NaN is largest.
+//! Ops that pick entries of an axis by their rank. Of equal elements the first wins, and NaN is largest.
 
 use super::Tensor;
-use crate::Rng;
-use crate::device::{Element, Float, Order, Reduction, Scale};
+use crate::device::{Element, Order, Reduction};
 use crate::graph::Call;
 use crate::rules;
-use crate::shape::{Axis, Const, Dyn, Shape, check};
+use crate::shape::{Axis, Const, Dim, Shape, check};
 use shapegrad_macros::primitive;
 
 impl<S: Shape, E: Element> Tensor<S, E> {
-    /// The position of the first largest element along axis `A`, which the result lacks.
+    /// The position of the first largest element along axis `A`.
+    ///
+    /// Shape: axis `A` is removed.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![2], u32> = Tensor::new([[1, 9, 9], [7, 2, 3]]).argmax::<1>();
+    /// assert_eq!(y.to_array(), [1, 0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the axis is empty.
     #[primitive]
     pub fn argmax<const A: isize>(&self) -> Tensor<S::Rest, u32>
     where
@@ -18,7 +28,18 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::position_of(&self.raw, S::INDEX, Reduction::Max)
     }
 
-    /// The position of the first smallest element along axis `A`, which the result lacks.
+    /// The position of the first smallest element along axis `A`.
+    ///
+    /// Shape: axis `A` is removed.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![2], u32> = Tensor::new([[1, 9, 9], [7, 2, 3]]).argmin::<1>();
+    /// assert_eq!(y.to_array(), [0, 1]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the axis is empty.
     #[primitive]
     pub fn argmin<const A: isize>(&self) -> Tensor<S::Rest, u32>
     where
@@ -27,7 +48,20 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::position_of(&self.raw, S::INDEX, Reduction::Min)
     }
 
-    /// The maximum along axis `A`, which the results lack, and its position. That one element gets the whole gradient.
+    /// The maximum along axis `A`, and its position.
+    ///
+    /// That one element gets the whole gradient.
+    ///
+    /// Shape: axis `A` is removed from both results.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (values, at): (Tensor<shape![2], i32>, _) = Tensor::new([[1, 9, 9], [7, 2, 3]]).max_with_indices::<1>();
+    /// assert_eq!((values.to_array(), at.to_array()), ([9, 7], [1, 0]));
+    /// ```
+    ///
+    /// # Panics
+    /// If the axis is empty.
     #[primitive]
     pub fn max_with_indices<const A: isize>(&self) -> (Tensor<S::Rest, E>, Tensor<S::Rest, u32>)
     where
@@ -37,7 +71,20 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::with_positions("max_with_indices", &self.raw, S::INDEX, find)
     }
 
-    /// The minimum along axis `A`, which the results lack, and its position. That one element gets the whole gradient.
+    /// The minimum along axis `A`, and its position.
+    ///
+    /// That one element gets the whole gradient.
+    ///
+    /// Shape: axis `A` is removed from both results.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (values, at): (Tensor<shape![2], i32>, _) = Tensor::new([[1, 9, 9], [7, 2, 3]]).min_with_indices::<1>();
+    /// assert_eq!((values.to_array(), at.to_array()), ([1, 2], [0, 1]));
+    /// ```
+    ///
+    /// # Panics
+    /// If the axis is empty.
     #[primitive]
     pub fn min_with_indices<const A: isize>(&self) -> (Tensor<S::Rest, E>, Tensor<S::Rest, u32>)
     where
@@ -47,7 +94,15 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::with_positions("min_with_indices", &self.raw, S::INDEX, find)
     }
 
-    /// The `K` largest elements along axis `A`, largest first, and their positions: `[B, 10]` gives two of `[B, K]`.
+    /// The `K` largest elements along axis `A`, largest first, and their positions.
+    ///
+    /// Shape: axis `A` becomes `K` in both results.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (values, at): (Tensor<shape![2], i32>, _) = Tensor::new([5, 1, 9, 3]).topk::<0, 2>();
+    /// assert_eq!((values.to_array(), at.to_array()), ([9, 5], [2, 0]));
+    /// ```
     ///
     /// # Panics
     /// If a run-time axis is shorter than `K`. `cargo build` checks a fixed one.
@@ -61,19 +116,38 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         self.ranked("topk", S::INDEX, K, Order::Descending)
     }
 
-    /// [`topk`](Self::topk) for a run-time count. The axis becomes [`Dyn`].
+    /// [`topk`](Self::topk) for a run-time count.
+    ///
+    /// Shape: axis `A` becomes `K` in both results.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (values, at): (Tensor<shape![Dyn], i32>, _) = Tensor::new([5, 1, 9, 3]).topk_with::<0, _>(Dyn(2));
+    /// assert_eq!((values.to_vec(), at.to_vec()), (vec![9, 5], vec![2, 0]));
+    /// ```
+    ///
+    /// # Panics
+    /// If the axis is shorter than `count`.
     #[primitive]
     #[allow(clippy::type_complexity)]
-    pub fn topk_with<const A: isize>(&self, count: usize) -> (Tensor<S::With<Dyn>, E>, Tensor<S::With<Dyn>, u32>)
+    pub fn topk_with<const A: isize, K: Dim>(&self, count: K) -> (Tensor<S::With<K>, E>, Tensor<S::With<K>, u32>)
     where
         S: Axis<A>,
     {
-        self.ranked("topk", S::INDEX, count, Order::Descending)
+        self.ranked("topk", S::INDEX, count.size(), Order::Descending)
     }
 
-    /// The elements along axis `A`, smallest first, and the positions that they came from. The shape stays.
+    /// The elements along axis `A`, smallest first, and the positions that they came from.
     ///
     /// Equal elements keep their order, and NaN is the largest.
+    ///
+    /// Shape: unchanged in both results.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (values, at) = Tensor::new([5, 1, 9]).sort::<0>();
+    /// assert_eq!((values.to_array(), at.to_array()), ([1, 5, 9], [1, 0, 2]));
+    /// ```
     #[doc(alias = "argsort")]
     #[primitive]
     pub fn sort<const A: isize>(&self) -> (Self, Tensor<S, u32>)
@@ -84,6 +158,14 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     }
 
     /// [`sort`](Self::sort) with the largest first.
+    ///
+    /// Shape: unchanged in both results.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let (values, at) = Tensor::new([5, 1, 9]).sort_descending::<0>();
+    /// assert_eq!((values.to_array(), at.to_array()), ([9, 5, 1], [2, 0, 1]));
+    /// ```
     #[primitive]
     pub fn sort_descending<const A: isize>(&self) -> (Self, Tensor<S, u32>)
     where
@@ -95,33 +177,5 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     #[track_caller]
     fn ranked(&self, name: &'static str, axis: usize, count: usize, order: Order) -> (Call, Call) {
         rules::with_positions(name, &self.raw, axis, rules::ranking(&self.raw, axis, count, order))
-    }
-}
-
-impl<S: Shape, E: Float> Tensor<S, E> {
-    /// Draws a class from the softmax of each row of logits: `[.., Classes]` gives `[..]`.
-    ///
-    /// A logit of `-inf` is never drawn. No gradient passes through the draw.
-    ///
-    /// # Panics
-    /// If a row holds NaN or `inf`, or nothing but `-inf`.
-    #[primitive]
-    pub fn categorical(&self, rng: &mut Rng) -> Tensor<<S as Axis<-1>>::Rest, u32>
-    where
-        S: Axis<-1>,
-    {
-        rules::sample("categorical", &self.raw, Scale::Logarithm, rng)
-    }
-
-    /// [`categorical`](Self::categorical) for probabilities, which need not sum to 1.
-    ///
-    /// # Panics
-    /// If a row holds a weight that is negative or not finite, or nothing but zeros.
-    #[primitive]
-    pub fn multinomial(&self, rng: &mut Rng) -> Tensor<<S as Axis<-1>>::Rest, u32>
-    where
-        S: Axis<-1>,
-    {
-        rules::sample("multinomial", &self.raw, Scale::Probability, rng)
     }
 }

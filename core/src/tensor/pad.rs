@@ -23,9 +23,18 @@ macro_rules! borders {
 }
 
 impl<S: Shape, E: Element> Tensor<S, E> {
-    /// Puts a constant before and after the entries of axis `A`: `pad::<1, 1, 2>(0.0)` takes `[B, 5]` to `[B, 8]`.
+    /// Puts a constant before and after the entries of axis `A`.
     ///
-    /// A named axis keeps its name.
+    /// Shape: axis `A` grows by `BEFORE + AFTER`. A named axis keeps its name.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![5], i32> = Tensor::new([1, 2]).pad::<0, 1, 2>(0);
+    /// assert_eq!(y.to_array(), [0, 1, 2, 0, 0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the element type is an integer that cannot hold `value`.
     #[primitive]
     pub fn pad<const A: isize, const BEFORE: usize, const AFTER: usize>(
         &self,
@@ -41,7 +50,18 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         )
     }
 
-    /// [`pad`](Self::pad) with run-time margins. The axis becomes [`Dyn`], which `fit` can rename.
+    /// [`pad`](Self::pad) with run-time margins.
+    ///
+    /// Shape: axis `A` becomes [`Dyn`], which [`fit`](Self::fit) can rename.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![Dyn], i32> = Tensor::new([1, 2]).pad_with::<0>(1, 2, 0);
+    /// assert_eq!(y.to_vec(), [0, 1, 2, 0, 0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If the element type is an integer that cannot hold `value`, or the result is too large to allocate.
     #[primitive]
     pub fn pad_with<const A: isize>(
         &self,
@@ -56,24 +76,56 @@ impl<S: Shape, E: Element> Tensor<S, E> {
     }
 
     borders! {
-        /// [`pad`](Self::pad) with a mirror image that leaves out the edge: `abc` by 2 and 1 gives `cbabcb`.
+        /// [`pad`](Self::pad) with a mirror image that leaves out the edge.
+        ///
+        /// Shape: axis `A` grows by `BEFORE + AFTER`. A named axis keeps its name.
+        ///
+        /// ```
+        /// # use shapegrad::prelude::*;
+        /// let y: Tensor<shape![6], i32> = Tensor::new([1, 2, 3]).pad_reflect::<0, 2, 1>();
+        /// assert_eq!(y.to_array(), [3, 2, 1, 2, 3, 2]);
+        /// ```
         ///
         /// # Panics
         /// If a margin is as long as the axis.
         pad_reflect Reflect;
-        /// [`pad`](Self::pad) with copies of the edge: `abc` by 2 and 1 gives `aaabcc`.
+        /// [`pad`](Self::pad) with copies of the edge.
+        ///
+        /// Shape: axis `A` grows by `BEFORE + AFTER`. A named axis keeps its name.
+        ///
+        /// ```
+        /// # use shapegrad::prelude::*;
+        /// let y: Tensor<shape![6], i32> = Tensor::new([1, 2, 3]).pad_replicate::<0, 2, 1>();
+        /// assert_eq!(y.to_array(), [1, 1, 1, 2, 3, 3]);
+        /// ```
         ///
         /// # Panics
         /// If the axis is empty.
         pad_replicate Replicate;
-        /// [`pad`](Self::pad) with the other end of the axis: `abc` by 2 and 1 gives `bcabca`.
+        /// [`pad`](Self::pad) with the other end of the axis.
+        ///
+        /// Shape: axis `A` grows by `BEFORE + AFTER`. A named axis keeps its name.
+        ///
+        /// ```
+        /// # use shapegrad::prelude::*;
+        /// let y: Tensor<shape![6], i32> = Tensor::new([1, 2, 3]).pad_circular::<0, 2, 1>();
+        /// assert_eq!(y.to_array(), [2, 3, 1, 2, 3, 1]);
+        /// ```
         ///
         /// # Panics
         /// If a margin is longer than the axis.
         pad_circular Circular;
     }
 
-    /// Reverses axis `A`. The shape stays.
+    /// Reverses axis `A`.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([[1, 2], [3, 4]]).flip::<1>().to_array(), [[2, 1], [4, 3]]);
+    /// ```
+    #[doc(alias = "reverse")]
     #[primitive]
     pub fn flip<const A: isize>(&self) -> Self
     where
@@ -82,7 +134,14 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::flip(&self.raw, S::INDEX)
     }
 
-    /// Moves the entries of axis `A` on by `shift`, around the end: `abc` by 1 gives `cab`. The shape stays.
+    /// Moves the entries of axis `A` on by `shift`, around the end.
+    ///
+    /// Shape: unchanged.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// assert_eq!(Tensor::new([1, 2, 3]).roll::<0>(1).to_array(), [3, 1, 2]);
+    /// ```
     #[primitive]
     pub fn roll<const A: isize>(&self, shift: isize) -> Self
     where
@@ -91,7 +150,16 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::roll(&self.raw, S::INDEX, shift)
     }
 
-    /// Axis `A` as a whole, `N` times over, so that it is `N` times as long: `abc` twice gives `abcabc`.
+    /// Axis `A` as a whole, `N` times over.
+    ///
+    /// Shape: axis `A` becomes `N` times as long.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![6], i32> = Tensor::new([1, 2, 3]).repeat::<0, 2>();
+    /// assert_eq!(y.to_array(), [1, 2, 3, 1, 2, 3]);
+    /// ```
+    #[doc(alias = "tile")]
     #[primitive]
     pub fn repeat<const A: isize, const N: usize>(&self) -> Tensor<<S as Repeat<A, N>>::Out, E>
     where
@@ -100,7 +168,15 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::repeat(&self.raw, S::INDEX, N)
     }
 
-    /// Each entry of axis `A`, `N` times in a row, so that it is `N` times as long: `abc` twice gives `aabbcc`.
+    /// Each entry of axis `A`, `N` times in a row.
+    ///
+    /// Shape: axis `A` becomes `N` times as long.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![6], i32> = Tensor::new([1, 2, 3]).repeat_interleave::<0, 2>();
+    /// assert_eq!(y.to_array(), [1, 1, 2, 2, 3, 3]);
+    /// ```
     #[primitive]
     pub fn repeat_interleave<const A: isize, const N: usize>(&self) -> Tensor<<S as Repeat<A, N>>::Out, E>
     where

@@ -127,7 +127,7 @@ pub struct Primitive<In, Out>(Box<(Steps, In, Out)>);
 fn outline<A: Adjoint>(blank: &mut A) {
     blank.leaves(&mut |leaf| {
         if let Leaf::Tensor(slot) = leaf {
-            *slot = Slot::zero();
+            *slot = Slot::lazy_zero();
         }
     });
 }
@@ -145,7 +145,7 @@ pub fn linearize<In: Inputs, R: Differentiable>(arguments: In, calls: impl Calls
 impl<In: Inputs, Out: Adjoint> Primitive<In, Out> {
     #[inline(never)]
     fn new(arguments: In) -> Self {
-        let mut boxed = Box::new((Steps::default(), arguments, Out::zero()));
+        let mut boxed = Box::new((Steps::default(), arguments, Out::lazy_zero()));
         outline(&mut boxed.1);
         Primitive(boxed)
     }

@@ -8,7 +8,15 @@ use crate::shape::{Axis, Chunk, Const, Dim, Shape, Slice, check};
 use shapegrad_macros::primitive;
 
 impl<S: Shape, E: Element> Tensor<S, E> {
-    /// `LEN` entries of axis `A`, from `START`: `narrow::<1, 2, 4>()` takes `[B, 10]` to `[B, 4]`.
+    /// `LEN` entries of axis `A`, from `START`.
+    ///
+    /// Shape: axis `A` becomes `LEN`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![3], i32> = Tensor::new([1, 2, 3, 4, 5]).narrow::<0, 1, 3>();
+    /// assert_eq!(y.to_array(), [2, 3, 4]);
+    /// ```
     ///
     /// # Panics
     /// If the range ends past a run-time axis. `cargo build` checks a fixed one.
@@ -21,7 +29,16 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::slice(&self.raw, Span::new(S::INDEX, START, LEN)).named("narrow")
     }
 
-    /// [`narrow`](Self::narrow) from a run-time start, to an axis given as a value: `narrow_with::<0, Seq>(1, Seq(5))`.
+    /// [`narrow`](Self::narrow) from a run-time start, to an axis given as a value.
+    ///
+    /// Shape: axis `A` becomes `D`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// dims!(Seq);
+    /// let y: Tensor<shape![Seq], i32> = Tensor::new([1, 2, 3, 4, 5]).narrow_with::<0, _>(1, Seq(3));
+    /// assert_eq!(y.to_vec(), [2, 3, 4]);
+    /// ```
     ///
     /// # Panics
     /// If the range ends past the axis.
@@ -33,7 +50,15 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::slice(&self.raw, Span::new(S::INDEX, start, len.size())).named("narrow")
     }
 
-    /// Every `STEP`th entry of `START..END` on axis `A`: `slice::<1, 0, 10, 2>()` takes `[B, 10]` to `[B, 5]`.
+    /// Every `STEP`th entry of `START..END` on axis `A`.
+    ///
+    /// Shape: axis `A` becomes `(END - START) / STEP`, rounded up.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![3], i32> = Tensor::new([1, 2, 3, 4, 5]).slice::<0, 0, 5, 2>();
+    /// assert_eq!(y.to_array(), [1, 3, 5]);
+    /// ```
     ///
     /// # Panics
     /// If the range ends past a run-time axis. `cargo build` checks a fixed one.
@@ -50,7 +75,15 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         rules::slice(&self.raw, Span { axis, start: START, len: (END - START).div_ceil(STEP), step: STEP })
     }
 
-    /// One entry of axis `A`, which the result lacks.
+    /// One entry of axis `A`.
+    ///
+    /// Shape: axis `A` is removed.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let y: Tensor<shape![2], i32> = Tensor::new([[1, 2, 3], [4, 5, 6]]).select::<1>(2);
+    /// assert_eq!(y.to_array(), [3, 6]);
+    /// ```
     ///
     /// # Panics
     /// If the index is out of range.
@@ -64,7 +97,15 @@ impl<S: Shape, E: Element> Tensor<S, E> {
         Call::composed("select", [&self.raw], move |x| x[0].narrow(axis, index, 1).reshape(dims.removed(axis)))
     }
 
-    /// Splits axis `A` into `N` equal parts. An axis of 12 gives three of 4, and one of `3 * D` gives three of `D`.
+    /// Splits axis `A` into `N` equal parts.
+    ///
+    /// Shape: axis `A` is divided by `N`. An axis of 12 gives three of 4, and one of `3 * D` gives three of `D`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let [a, b]: [Tensor<shape![2], i32>; 2] = Tensor::new([1, 2, 3, 4]).chunk::<0, 2>();
+    /// assert_eq!((a.to_array(), b.to_array()), ([1, 2], [3, 4]));
+    /// ```
     ///
     /// # Panics
     /// If `N` does not divide a run-time axis.

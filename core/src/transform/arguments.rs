@@ -7,7 +7,8 @@ use std::borrow::Borrow;
 /// The arguments of a closure that is differentiated: `&x`, or a tuple such as `(&model, &x)`.
 #[diagnostic::on_unimplemented(
     message = "expected `&x` or a tuple of references such as `(&a, &b)`, found `{Self}`",
-    note = "the closure then takes the same: `|x|` or `|(a, b)|`"
+    note = "the closure then takes the same: `|x|` or `|(a, b)|`",
+    note = "each is made of tensors; a model needs `#[derive(Module)]`, and another struct `#[derive(Differentiable)]`"
 )]
 pub trait Arguments: Differentiable + Copy {
     type Owned: Rebuild<Owned = Self::Owned, Adjoint = Self::Adjoint, Gradient = Self::Gradient> + 'static;
@@ -64,12 +65,6 @@ pub(super) fn tensors_of<T: Rebuild + ?Sized>(value: &T) -> Vec<AnyTensor> {
 #[inline]
 pub fn own<T: Rebuild + ?Sized>(value: &T) -> T::Owned {
     map_tensors(value, AnyTensor::clone)
-}
-
-/// A copy that no derivative passes through.
-#[inline]
-pub(super) fn held<T: Rebuild + ?Sized>(value: &T) -> T::Owned {
-    value.rebuild(&mut Rebuilder { tensor: &mut AnyTensor::detach, number: Some(&mut std::convert::identity) })
 }
 
 /// [`Rebuild`] with no supertrait. As a bound in generated code, it hides nothing else that is known of the type.

@@ -43,6 +43,13 @@ pub fn grad<A: Arguments + Variable, R: Output + Seed>(
 }
 
 /// A scalar function's value, and its [`grad`].
+///
+/// ```
+/// # use shapegrad::{prelude::*, value_and_grad};
+/// let (a, b) = (Tensor::new(2.0_f32), Tensor::new(5.0_f32));
+/// let (product, (by_a, by_b)) = value_and_grad(|(a, b)| a * b, (&a, &b));
+/// assert_eq!([product.item(), by_a.item(), by_b.item()], [10.0, 5.0, 2.0]);
+/// ```
 pub fn value_and_grad<A: Arguments + Variable, R: Output + Seed>(
     function: impl FnOnce(A::Lent<'_>) -> R,
     arguments: A,
@@ -52,18 +59,38 @@ pub fn value_and_grad<A: Arguments + Variable, R: Output + Seed>(
 
 /// A function's value, and its pullback, which maps a cotangent of the value to the arguments' gradient.
 ///
-/// The pullback can be called any number of times.
+/// The pullback borrows nothing, and can be called any number of times.
+///
+/// ```
+/// # use shapegrad::{prelude::*, vjp};
+/// let (squares, pullback) = vjp(|x| x.square(), &Tensor::new([1.0_f32, 3.0]));
+/// assert_eq!(squares.to_array(), [1.0, 9.0]);
+/// assert_eq!(pullback(&Tensor::new([1.0, 10.0])).to_array(), [2.0, 60.0]);
+/// ```
 pub fn vjp<A: Arguments + Variable, R: Output, F: FnOnce(A::Lent<'_>) -> R>(
     function: F,
     arguments: A,
-) -> (R, impl Fn(&R::Gradient) -> A::Gradient + use<A, R, F>) {
+) -> (R, impl Fn(&R::Gradient) -> A::Gradient + 'static + use<A, R, F>) {
     let (value, linearization) = linearize::<A, R>(function, &arguments.to_own());
-    (value, move |cotangent: &R::Gradient| {
-        Gradient::from_adjoint(linearization.pull(cotangent.clone().into_adjoint()).0)
-    })
+    (value, pullback::<R::Gradient, A::Gradient>(linearization))
+}
+
+/// Apart from `vjp`, so that the closure's type does not mention the arguments' borrow.
+fn pullback<C: Gradient, G: Gradient>(map: Linearization<Taped<(G::Adjoint,), C::Adjoint>>) -> impl Fn(&C) -> G {
+    move |cotangent| G::from_adjoint(map.pull(cotangent.clone().into_adjoint()).0)
 }
 
 /// A function's value, and its rate of change as the arguments move along `tangent`. It saves nothing on the way.
+///
+/// ```
+/// # use shapegrad::{jvp, prelude::*};
+/// let (x, tangent) = (Tensor::new([1.0_f32, 3.0]), Tensor::new([1.0, 10.0]));
+/// let (value, change) = jvp(|x| x.square().sum(), &x, &tangent);
+/// assert_eq!((value.item(), change.item()), (10.0, 62.0));
+/// ```
+///
+/// # Panics
+/// If the tangent has other lengths or run-time sizes than the arguments.
 #[track_caller]
 pub fn jvp<A: Arguments + Variable, R: Output>(
     function: impl FnOnce(A::Lent<'_>) -> R,
@@ -85,6 +112,12 @@ pub fn jvp<A: Arguments + Variable, R: Output>(
 }
 
 /// The gradient of each element of the result. For tensors, its shape is the result's followed by the argument's.
+///
+/// ```
+/// # use shapegrad::{jacobian, prelude::*};
+/// let slopes = jacobian(|x| x.square(), &Tensor::new([1.0_f32, 3.0]));
+/// assert_eq!(slopes.to_array(), [[2.0, 0.0], [0.0, 6.0]]);
+/// ```
 pub fn jacobian<A: Arguments + Variable, R: Output + Rows<A::Gradient>>(
     function: impl FnOnce(A::Lent<'_>) -> R,
     arguments: A,
@@ -94,6 +127,12 @@ pub fn jacobian<A: Arguments + Variable, R: Output + Rows<A::Gradient>>(
 }
 
 /// The second derivatives of a scalar function. For a tensor, its shape is the argument's, twice.
+///
+/// ```
+/// # use shapegrad::{hessian, prelude::*};
+/// let curvature = hessian(|x| x.powi(3).sum(), &Tensor::new([1.0_f32, 2.0]));
+/// assert_eq!(curvature.to_array(), [[6.0, 0.0], [0.0, 12.0]]);
+/// ```
 pub fn hessian<A: Arguments + Variable, R: Output + Seed>(
     function: impl FnOnce(A::Lent<'_>) -> R,
     arguments: A,
@@ -105,6 +144,15 @@ where
 }
 
 /// The product of a scalar function's Hessian and `vector`, at about twice the cost of a gradient.
+///
+/// ```
+/// # use shapegrad::{hvp, prelude::*};
+/// let (x, vector) = (Tensor::new([1.0_f32, 2.0]), Tensor::new([1.0, 10.0]));
+/// assert_eq!(hvp(|x| x.powi(3).sum(), &x, &vector).to_array(), [6.0, 120.0]);
+/// ```
+///
+/// # Panics
+/// If the vector has other lengths or run-time sizes than the arguments.
 #[track_caller]
 pub fn hvp<A: Arguments + Variable, R: Output + Seed>(
     function: impl FnOnce(A::Lent<'_>) -> R,

@@ -58,7 +58,7 @@ impl<D: Derivative> Linearization<D> {
     #[inline(always)]
     #[track_caller]
     pub fn pull_once(mut self, cotangent: D::Out) -> D::In {
-        let inputs = std::mem::replace(&mut self.inputs, Adjoint::zero());
+        let inputs = std::mem::replace(&mut self.inputs, Adjoint::lazy_zero());
         self.pull_into(inputs, cotangent)
     }
 

@@ -30,6 +30,15 @@ type Map<'a> = &'a dyn Fn(&[AnyTensor]) -> Flat;
 ///
 /// An annotated function has its own `f::gradcheck(..)`, which checks the derived code and compares it with the tape.
 ///
+/// ```
+/// # use shapegrad::{gradcheck, prelude::*};
+/// let x = Tensor::new([0.5_f64, -1.5]);
+/// gradcheck(|x| x.tanh() * x, &x)?;
+/// // `detach` hides a part of the slope, which differences still see.
+/// assert!(gradcheck(|x| x.tanh() * x.detach(), &x).is_err());
+/// # Ok::<(), shapegrad::Error>(())
+/// ```
+///
 /// # Errors
 /// Names the mode and the input that disagree, or an argument that is not `f64`.
 pub fn gradcheck<A: Arguments, R: Output>(function: impl Fn(A::Lent<'_>) -> R, arguments: A) -> Result<()> {

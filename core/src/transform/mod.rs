@@ -1,9 +1,7 @@
 //! Derivatives of whole functions: of closures over eager tensors, and of annotated functions.
 
 mod arguments;
-
 mod closures;
-mod constant;
 mod derived;
 mod gradcheck;
 mod jacobian;
@@ -20,7 +18,6 @@ pub use taped::on_tape;
 /// What generated code calls.
 pub mod generated {
     pub use super::arguments::{Copied, Traced, copy, for_tape, own};
-    pub use super::constant::{HoldAnything, HoldDifferentiable, HoldTensor};
     pub use super::derived::Linearization;
     pub use super::gradcheck::check_derived;
     pub use super::jacobian::{Rows, forward_over, reverse_over, rows_of};

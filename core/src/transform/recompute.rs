@@ -11,7 +11,15 @@ use crate::graph::{AnyTensor, replay};
 ///
 /// It works on the tape and in a `#[differentiable]` body. Every value that has a gradient must be among the
 /// arguments, which are `&x` or a tuple of references: `checkpoint(|(block, x)| block.forward(x), (block, &x))`.
-/// Dropout layers draw the same masks both times, and running statistics are updated once.
+/// Dropout layers draw the same masks both times, and running statistics are updated once. That holds for layers
+/// that run on the calling thread, and not for those in threads that the function starts.
+///
+/// ```
+/// # use shapegrad::{checkpoint, prelude::*};
+/// let (layer, x) = (Linear::<3, 3>::init(&mut Rng::new(0)), Tensor::<shape![8, 3]>::ones());
+/// checkpoint(|(layer, x)| layer.forward(x).tanh(), (&layer, &x)).sum().backward();
+/// assert!(layer.weight.grad().is_some());
+/// ```
 ///
 /// # Panics
 /// If the function uses a tracked tensor that is not among its arguments.

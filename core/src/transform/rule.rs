@@ -6,7 +6,7 @@ use super::jacobian::basis;
 use crate::Result;
 use crate::adjoint::{Adjoint, Derivative, Gradient, Inputs, Leaf, Rebuild, Rebuilder, gather, scatter};
 use crate::device::Array;
-use crate::graph::{AnyTensor, Op, Origin, Parts, Recording, Saved, Wanted, attach, no_grad};
+use crate::graph::{AnyTensor, Foreign, Op, Origin, Parts, Recording, Saved, Wanted, attach, no_grad};
 use std::sync::Arc;
 
 /// A call, with the rule that maps its arguments, its output and a cotangent to the arguments' gradient.
@@ -162,18 +162,22 @@ where
         output: map_tensors(&output, AnyTensor::detach),
         rule,
     };
-    linked(&Arc::new(detached), Origin::here(name), &tensors_of(&arguments))
+    linked(&Arc::new(Foreign::new(detached)), Origin::here(name), &tensors_of(&arguments))
 }
 
 /// The op behind one tensor of a rule's output.
-struct OneOutput<A, R, F> {
-    call: Arc<ByRule<A, R, F>>,
+struct OneOutput<A, R, F>
+where
+    ByRule<A, R, F>: Send + 'static,
+{
+    call: Arc<Foreign<ByRule<A, R, F>>>,
     origin: Origin,
     index: usize,
 }
 
-fn linked<A, R: Rebuild<Owned = R>, F>(call: &Arc<ByRule<A, R, F>>, origin: Origin, inputs: &[AnyTensor]) -> R
+fn linked<A, R: Rebuild<Owned = R>, F>(call: &Arc<Foreign<ByRule<A, R, F>>>, origin: Origin, inputs: &[AnyTensor]) -> R
 where
+    ByRule<A, R, F>: Send + 'static,
     OneOutput<A, R, F>: Op,
 {
     let (inputs, mut count): (Vec<_>, _) = (inputs.iter().collect(), 0);

@@ -2,6 +2,7 @@
 
 #![cfg(target_arch = "wasm32")]
 
+use shapegrad::optim::Schedule;
 use shapegrad::prelude::*;
 use shapegrad_examples::digits::{BATCH, Digits, EPOCHS, LEARNING_RATE, Mlp, NOISE, load, logits, loss};
 use wasm_bindgen::prelude::*;

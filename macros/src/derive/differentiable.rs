@@ -49,17 +49,20 @@ fn constant(input: &DeriveInput) -> TokenStream {
     let cloned = cloned.make_where_clause();
     cloned.predicates.push(parse_quote!(for<'__idle> Self: ::core::clone::Clone));
     quote! {
+        #[allow(deprecated)]
         #[diagnostic::do_not_recommend]
         impl #generics #runtime::Differentiable for #name #arguments #bounds {
             type Gradient = #runtime::Inert;
             type Adjoint = #runtime::Inert;
             fn blank(&self) -> #runtime::Inert { #runtime::Inert }
         }
+        #[allow(deprecated)]
         #[diagnostic::do_not_recommend]
         impl #generics #runtime::Rebuild for #name #arguments #cloned {
             type Owned = Self;
             fn rebuild(&self, _: &mut #runtime::Rebuilder<'_>) -> Self { ::core::clone::Clone::clone(self) }
         }
+        #[allow(deprecated)]
         #[diagnostic::do_not_recommend]
         impl #generics #runtime::TensorsOnly for #name #arguments #bounds {}
     }
@@ -130,8 +133,9 @@ impl Struct<'_> {
         let named = |member: &Member| (!self.is_tuple).then(|| quote!(#member:));
         let fields = self.parts.iter().map(|Part { field, member, is_skipped }| {
             let ty = if *is_skipped { skipped.clone() } else { shadow(&field.ty, which) };
-            let (visibility, name) = (&field.vis, named(member));
-            quote!(#[doc = "The gradient of this field."] #visibility #name #ty)
+            let (visibility, name, status) = (&field.vis, named(member), names::status(&field.attrs));
+            let doc = if *is_skipped { "This field is a constant." } else { "The gradient of this field." };
+            quote!(#[doc = #doc] #(#status)* #visibility #name #ty)
         });
         let marker = self.marker().map(|member| named(&member)).map(|name| quote!(#name #marker));
         let (visibility, bounds) = (&self.input.vis, &generics.where_clause);
@@ -174,7 +178,7 @@ impl Struct<'_> {
             let runtime = names::runtime(span);
             quote_spanned!(span=> #runtime::Differentiable::blank(&#this.#member))
         });
-        let zero = self.literal(&adjoint, &skipped, |_, _| quote!(#runtime::Adjoint::zero()));
+        let zero = self.literal(&adjoint, &skipped, |_, _| quote!(#runtime::Adjoint::lazy_zero()));
         let from =
             self.literal(&gradient, &inert, |member, _| quote!(#runtime::Gradient::from_adjoint(#other.#member)));
         let into =
@@ -194,13 +198,18 @@ impl Struct<'_> {
         let gradient_struct = self.declare(&gradient, &owned, "Gradient", &inert);
         let adjoint_struct = self.declare(&adjoint, &owned, "Adjoint", &skipped);
         let (title, label) = (format!("The gradient of a [`{name}`]."), gradient.to_string());
+        // A field that the struct gains later is a field of its gradient too.
+        let open = self.input.attrs.iter().filter(|attribute| attribute.path().is_ident("non_exhaustive"));
+        let status = names::status(&self.input.attrs).chain(open);
 
         quote! {
             #[doc = #title]
-            #[allow(dead_code, private_bounds, private_interfaces)]
+            #(#status)*
+            #[allow(dead_code, deprecated, missing_copy_implementations, private_bounds, private_interfaces)]
             #gradient_struct
 
-            #[allow(unused, private_bounds, private_interfaces, non_camel_case_types, clippy::all)]
+            #[allow(unused, deprecated, private_bounds, private_interfaces, non_camel_case_types, clippy::all)]
+            #[allow(missing_copy_implementations, missing_debug_implementations, unnameable_types)]
             const _: () = {
                 #[doc(hidden)]
                 #adjoint_struct
@@ -240,7 +249,7 @@ impl Struct<'_> {
 
                 impl #owned_parameters #runtime::Adjoint for #adjoint_type #bounds {
                     #[inline]
-                    fn zero() -> Self { #zero }
+                    fn lazy_zero() -> Self { #zero }
                     #[inline]
                     fn gain(&mut #this, #other: Self) { #(#runtime::Adjoint::gain(&mut #this.#varying, #other.#varying);)* }
                     #[inline]

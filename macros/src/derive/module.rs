@@ -1,7 +1,7 @@
 //! `#[derive(Module)]`: reads what each field is, then writes the walk, the constructor and the conversion.
 
 use crate::{names, signature};
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -132,16 +132,12 @@ fn kind_of(ty: &Type, generics: &Generics) -> Kind {
     }
 }
 
-fn mentions(tokens: TokenStream, names: &[Ident]) -> bool {
-    tokens.into_iter().any(|token| match token {
-        TokenTree::Ident(name) => names.contains(&name),
-        TokenTree::Group(group) => mentions(group.stream(), names),
-        _ => false,
-    })
+fn mentions(code: &impl ToTokens, names: &[Ident]) -> bool {
+    names.iter().any(|name| signature::mentions(code, name))
 }
 
 fn holds_itself(input: &DeriveInput, field: &Type) -> bool {
-    mentions(field.to_token_stream(), &[input.ident.clone(), format_ident!("Self")])
+    mentions(field, &[input.ident.clone(), format_ident!("Self")])
 }
 
 /// The struct's type parameters that `chosen` accepts.
@@ -158,7 +154,7 @@ fn with_module_bounds<'a>(input: &DeriveInput, parts: impl Iterator<Item = &'a F
         .make_where_clause()
         .predicates
         .extend(layers.iter().map(|name| -> syn::WherePredicate { parse_quote!(#name: 'static) }));
-    for Field { ty, .. } in parts.filter(|field| mentions(field.ty.to_token_stream(), &layers)) {
+    for Field { ty, .. } in parts.filter(|field| mentions(&field.ty, &layers)) {
         generics.make_where_clause().predicates.push(parse_quote!(#ty: #runtime::Module));
     }
     generics
@@ -177,6 +173,7 @@ fn walk(input: &DeriveInput, parts: &[&Field]) -> TokenStream {
         .map(|Field { member, ty, .. }| quote!(<#ty as #runtime::Module>::visit_mut(&mut self.#member, #visit);));
     quote! {
         #[automatically_derived]
+        #[allow(deprecated)]
         #[diagnostic::do_not_recommend]
         impl #impl_generics #runtime::Module for #name #type_generics #where_clause {
             fn visit<'__a>(&'__a self, #path: &#runtime::Path<'_>, #visit: &mut #runtime::Visit<'__a, '_>) { #(#reads)* }
@@ -216,6 +213,7 @@ fn init(input: &DeriveInput, fields: &[Field]) -> TokenStream {
     let (impl_generics, type_generics, where_clause) = generics.split_for_impl();
     quote! {
         #[automatically_derived]
+        #[allow(deprecated)]
         impl #impl_generics #runtime::Init for #name #type_generics #where_clause {
             fn build(#setup: &mut #runtime::Setup<'_>) -> #runtime::Result<Self> {
                 ::core::result::Result::Ok(Self { #(#values),* })
@@ -224,13 +222,17 @@ fn init(input: &DeriveInput, fields: &[Field]) -> TokenStream {
     }
 }
 
+fn twin_of(float: &Ident) -> Ident {
+    format_ident!("__To{float}")
+}
+
 /// Renames each float parameter to its twin in the converted model.
 struct ToTwins<'a>(&'a [Ident]);
 
 impl VisitMut for ToTwins<'_> {
     fn visit_ident_mut(&mut self, name: &mut Ident) {
         if self.0.contains(name) {
-            *name = format_ident!("__To{name}");
+            *name = twin_of(name);
         }
     }
 }
@@ -244,22 +246,12 @@ fn convert(input: &DeriveInput, fields: &[Field]) -> TokenStream {
     let is_new = |own: &&syn::TypeParam| !input.generics.type_params().any(|old| old.ident == own.ident);
     generics.params.extend(twin.type_params().filter(is_new).cloned().map(syn::GenericParam::from));
     let predicates = &mut generics.make_where_clause().predicates;
-    predicates.extend(
-        twin.where_clause
-            .iter()
-            .flat_map(|clause| &clause.predicates)
-            .filter(|&own| {
-                !floats.is_empty()
-                    && mentions(
-                        own.to_token_stream(),
-                        &floats.iter().map(|e| format_ident!("__To{e}")).collect::<Vec<_>>(),
-                    )
-            })
-            .cloned(),
-    );
+    let twins: Vec<_> = floats.iter().map(twin_of).collect();
+    let of_twins = twin.where_clause.iter().flat_map(|clause| &clause.predicates).filter(|own| mentions(own, &twins));
+    predicates.extend(of_twins.cloned());
     let mut values = Vec::new();
     for Field { member, ty, kind, .. } in fields {
-        if *kind == Kind::Module || mentions(ty.to_token_stream(), &floats) {
+        if *kind == Kind::Module || mentions(ty, &floats) {
             let mut target = ty.clone();
             ToTwins(&floats).visit_type_mut(&mut target);
             // A bound on a field that holds the struct itself could only be proved by assuming it.
@@ -276,6 +268,7 @@ fn convert(input: &DeriveInput, fields: &[Field]) -> TokenStream {
         (generics.split_for_impl(), input.generics.split_for_impl().1, twin.split_for_impl().1);
     quote! {
         #[automatically_derived]
+        #[allow(deprecated)]
         impl #impl_generics #runtime::Convert<#name #target> for #name #own #where_clause {
             fn convert_with(&self, #converter: &mut #runtime::Converter) -> #name #target {
                 #name { #(#values),* }

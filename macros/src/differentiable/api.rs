@@ -120,7 +120,8 @@ impl Api<'_> {
             (self.gradient(), shadow(output, "Gradient"), turbofish(&function.signature.generics));
         let [value, map, all, seed, tangent] = ["value", "map", "all", "seed", "tangent"].map(local);
         let each_input = |part: &dyn Fn(usize) -> Option<TokenStream>| {
-            let parts = (0..names.len()).map(|position| part(position).unwrap_or(quote!(#runtime::Adjoint::zero())));
+            let parts =
+                (0..names.len()).map(|position| part(position).unwrap_or(quote!(#runtime::Adjoint::lazy_zero())));
             quote!((#(#parts,)*))
         };
         let blanks = each_input(&|at| self.wrt.contains(&at).then(|| function.parameters[at].blank(&names[at])));

@@ -11,11 +11,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Block, Error, FnArg, Result, Signature, Type, parse_quote};
+use syn::{Block, Error, FnArg, Result, Signature, Type, parse_quote, parse_quote_spanned};
 
 impl Function {
-    /// That each concrete type in the signature is differentiable. Stated as a bound, a failure is reported once.
-    pub fn concrete_bounds(&self) -> Vec<TokenStream> {
+    /// The types in the signature that must be differentiable, and depend on no generic parameter.
+    fn concrete_types(&self) -> Vec<&Type> {
         let generics = self.context.generics().into_iter().chain([&self.signature.generics]).flat_map(generic_names);
         let open: Vec<Ident> = generics.cloned().chain([Ident::new("Self", Span::call_site())]).collect();
         let varying = self.parameters.iter().filter(|parameter| !parameter.is_constant);
@@ -25,11 +25,21 @@ impl Function {
                 && !signature::has_borrow(ty)
                 && !open.iter().any(|name| signature::mentions(ty, name))
         };
+        types.filter(is_concrete).collect()
+    }
+
+    /// That those types are differentiable. Generated functions assume it, so that the probe alone reports a failure.
+    pub fn concrete_bounds(&self) -> Vec<TokenStream> {
         let bound = |ty: &Type| {
             let runtime = runtime(ty.span());
             quote_spanned!(ty.span()=> #ty: #runtime::Differentiable)
         };
-        types.filter(is_concrete).map(bound).collect()
+        self.concrete_types().into_iter().map(bound).collect()
+    }
+
+    /// The compiler notices a broken probe only if its type has a lifetime, so one with no borrow is given `&()`.
+    fn probe_needs_borrow(&self) -> bool {
+        !self.parameters.iter().any(|parameter| parameter.is_reference() || signature::has_borrow(&parameter.ty))
     }
 
     pub fn probe_name(&self) -> Ident {
@@ -45,17 +55,22 @@ impl Function {
         let mut signature = Signature { constness: None, abi: None, unsafety: None, ..self.written.clone() };
         (signature.ident, signature.asyncness) = (self.probe_name(), Some(Default::default()));
         self.context.require_sized(&mut signature);
-        let body = match (&self.context, &self.body, &self.options.method) {
+        signature.inputs.extend(self.probe_needs_borrow().then(|| -> FnArg { parse_quote!(_: &()) }));
+        let mut body: Block = match (&self.context, &self.body, &self.options.method) {
             (Context::Free | Context::Impl { .. }, Some(body), Method::Source | Method::Pointwise)
                 if !self.is_formula =>
             {
                 // The companion has these methods in scope, so a user's own of the same name must be ambiguous here.
                 let (runtime, mut body) = (runtime(Span::mixed_site()), body.clone());
                 body.stmts.insert(0, parse_quote!(use #runtime::Real as _;));
-                quote!(#body)
+                body
             }
-            _ => quote!({ loop {} }),
+            _ => parse_quote!({ loop {} }),
         };
+        for ty in self.concrete_types() {
+            let runtime = runtime(ty.span());
+            body.stmts.insert(0, parse_quote_spanned!(ty.span()=> #runtime::is_differentiable::<#ty>();));
+        }
         let quiet = quiet();
         quote!(#[doc(hidden)] #quiet #signature #body)
     }
@@ -82,6 +97,7 @@ impl Function {
             }
             arguments.push(quote!(#runtime::gate::any::<#ty>()));
         }
+        arguments.extend(self.probe_needs_borrow().then(|| quote!(&())));
         let name = self.probe_name();
         match &self.context {
             Context::Impl { of: Some(of), .. } => quote!(<Self as #of>::#name::<#(#types),*>(#(#arguments),*)),
@@ -115,23 +131,36 @@ impl Function {
     }
 }
 
+/// The methods that take numbers out of a tensor.
+const READS: [&str; 5] = ["item", "at", "to_vec", "to_array", "values"];
+
 /// For each method that is called, a companion that no type has. It lends its message to the error for a missing one.
-/// When the receiver is a reference the compiler shows the trait's name instead, so that is the advice too.
+///
+/// The compiler shows that message only if the bound that fails is on the very type of the receiver, lifetimes and all.
+/// Behind `&mut self` they are not inferred anew. The traits are not `pub`, or it would list those of every crate.
 pub fn advice(methods: &[Ident]) -> TokenStream {
     let each = |method: &Ident| {
         let [module, companion] =
             ["advice_on", "derivative_of"].map(|start| format_ident!("{start}_{}", method.unraw()));
         let message = format!("`{method}` has no derivative for `{{Self}}`");
+        let note = match READS.iter().any(|read| method == read) {
+            true => format!(
+                "no gradient can follow a number that `{method}` reads out of a tensor, so stay with tensors: a `Scalar` \
+                 broadcasts in arithmetic, and `select::<0>(i)` takes an entry"
+            ),
+            false => "mark its `impl` block `#[differentiable]`, or give it a rule".to_owned(),
+        };
         quote! {
             mod #module {
                 #[diagnostic::on_unimplemented(
                     message = #message,
                     label = "a value that has a gradient goes into this call",
-                    note = "mark its `impl` block `#[differentiable]`, give it a rule, or write `constant!(..)` around the call"
+                    note = #note,
+                    note = "to drop the gradient on purpose, write `constant!(..)` around the call"
                 )]
-                pub trait MarkItsImplDifferentiableOrGiveItARuleOrMakeTheCallConstant {}
-                pub trait Companion: Sized { fn #companion(self) {} }
-                impl<T: MarkItsImplDifferentiableOrGiveItARuleOrMakeTheCallConstant> Companion for T {}
+                pub(super) trait HasDerivative {}
+                pub(super) trait Companion { fn #companion(&mut self) {} }
+                impl<T: HasDerivative> Companion for T {}
             }
             use #module::Companion as _;
         }

@@ -38,7 +38,8 @@ pub struct Function {
     pub context: Context,
     /// Whether the companion must be inlined, to vectorise.
     pub is_formula: bool,
-    conditions: Vec<Attribute>,
+    /// The function's `cfg` and `allow`, which hold for each copy of its code.
+    pub inherited: Vec<Attribute>,
 }
 
 pub struct Companions {
@@ -75,7 +76,7 @@ impl Function {
             is_function.push(!parameter.is_constant && give_derivative(&parameter.ty, &mut signature.generics)?);
             parameter.is_constant |= is_function[position];
         }
-        let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg")).cloned().collect();
+        let inherited = attributes.iter().filter_map(inherited).collect();
         let (written, output, body) = (written.clone(), signature::output(written), body.cloned());
         Ok(Function {
             written,
@@ -87,7 +88,7 @@ impl Function {
             options,
             context,
             is_formula: false,
-            conditions,
+            inherited,
         })
     }
 
@@ -144,7 +145,7 @@ impl Function {
     }
 
     pub fn companions(&self, visibility: &Visibility) -> Result<Companions> {
-        let Function { written, output, conditions, .. } = self;
+        let Function { written, output, inherited, .. } = self;
         if let Some(keyword) = written.asyncness {
             return Err(Error::new_spanned(keyword, "cannot differentiate an `async` function"));
         }
@@ -162,7 +163,7 @@ impl Function {
         signature.output = parse_quote!(-> (#output, #derivative));
         self.context.require_sized(&mut signature);
         for bound in self.concrete_bounds() {
-            signature.generics.make_where_clause().predicates.push(parse_quote!(#bound));
+            signature.generics.make_where_clause().predicates.push(parse_quote!(for<'__idle> #bound));
         }
         let mut companions = Companions { items: TokenStream::new(), callees: TokenStream::new(), weight: quote!(1) };
         let body = match (&self.body, &self.options.method) {
@@ -179,7 +180,7 @@ impl Function {
         };
         let (quiet, probe) = (quiet(), self.probe());
         companions.items =
-            quote!(#(#conditions)* #[doc(hidden)] #quiet #inline #visibility #signature #body #(#conditions)* #probe);
+            quote!(#(#inherited)* #[doc(hidden)] #quiet #inline #visibility #signature #body #(#inherited)* #probe);
         Ok(companions)
     }
 
@@ -237,12 +238,12 @@ impl Function {
             let #saved = #record;
             let #saved = #runtime::derived::<#inputs, #output, _>(#[inline(always)] move |#sweep| match #sweep {
                 #runtime::Sweep::Backward(#result, #places, #wanted) => #runtime::run_sweep(#inline || {
-                    let (#record, mut #result, (#(#adjoints,)*)) = (&#saved, #result, #places);
+                    let (#record, mut #result, (#(#adjoints,)*)) = (&#saved, #result, #gate.pass(#places));
                     #prologue #backward
                 }),
                 #runtime::Sweep::Tangent(#places, #target) => #runtime::run_sweep(#inline || {
-                    let (#record, (#(#adjoints,)*)) = (&#saved, #places);
-                    let mut #result: #output = #runtime::Adjoint::zero();
+                    let (#record, (#(#adjoints,)*)) = (&#saved, #gate.pass(#places));
+                    let mut #result: #output = #runtime::Adjoint::lazy_zero();
                     #prologue #tangent
                     *#target = #result;
                 }),
@@ -266,6 +267,17 @@ impl Context {
             signature.generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::marker::Sized));
         }
     }
+}
+
+fn inherited(attribute: &Attribute) -> Option<Attribute> {
+    let syn::Meta::List(syn::MetaList { path, tokens, .. }) = &attribute.meta else { return None };
+    match path.get_ident()?.to_string().as_str() {
+        "cfg" | "allow" => Some(attribute.clone()),
+        // A copy need not raise the lint again.
+        "expect" => Some(parse_quote!(#[allow(#tokens)])),
+        _ => None,
+    }
+    .map(|attribute| Attribute { style: syn::AttrStyle::Outer, ..attribute })
 }
 
 fn argument_name(position: usize, at: Span) -> Ident {

@@ -1,5 +1,6 @@
 //! `#[differentiable]`: keeps an item as written, and adds a companion for each function in it.
 
+mod abstracted;
 mod api;
 mod diagnostics;
 mod formula;
@@ -16,9 +17,10 @@ use crate::names;
 use function::{Companions, Context, Function};
 use options::{Method, Options};
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Error, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, Result, TraitItem, parse_quote};
+use syn::{Attribute, Block, Error, ImplItem, Item, ItemFn, ItemImpl, ItemTrait, Result, Signature};
+use syn::{TraitItem, Visibility, parse_quote};
 
 pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     let Ok(mut parsed) = syn::parse2::<Item>(item.clone()) else {
@@ -39,9 +41,10 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
 /// Generated code is not the user's to tidy.
 fn quiet() -> TokenStream {
     quote! {
-        #[allow(warnings, unused, unreachable_code, non_snake_case, non_camel_case_types, missing_docs, private_bounds)]
+        #[allow(warnings, unused, unreachable_code, non_snake_case, non_camel_case_types, deprecated, private_bounds)]
         #[allow(unreachable_pub, unused_qualifications, unused_results, refining_impl_trait, async_fn_in_trait)]
-        #[allow(missing_debug_implementations, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        #[allow(missing_debug_implementations, missing_copy_implementations, trivial_numeric_casts)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
     }
 }
 
@@ -61,11 +64,14 @@ fn free_function(item: &mut ItemFn, options: Options) -> Result<TokenStream> {
     item.attrs.push(parse_quote!(#[allow(dead_code)]));
     let (quiet, visibility, name) = (quiet(), &item.vis, &item.sig.ident);
     let runtime = names::runtime(Span::mixed_site());
-    let title = format!("The derivatives of [`{name}()`].");
+    let (title, status) = (format!("The derivatives of [`{name}()`]."), names::status(&item.attrs));
+    let allowed = &function.inherited;
     Ok(quote! {
         #[doc = #title]
+        #(#status)*
         #quiet
         #visibility enum #name {}
+        #(#allowed)*
         #quiet
         const _: () = {
             #callees
@@ -105,27 +111,31 @@ fn gather(parts: impl Iterator<Item = Result<TokenStream>>) -> (Vec<TokenStream>
     (parts, faults)
 }
 
+/// One method's companions. A method with a rule has its body replaced too.
+fn method(
+    (attributes, signature, body): (&mut Vec<Attribute>, &mut Signature, Option<&mut Block>),
+    visibility: &Visibility,
+    options: &Options,
+    context: &Context,
+) -> Result<TokenStream> {
+    let own = method_options(attributes, options)?;
+    let is_wanted = own.is_some();
+    let function = Function::new(attributes, signature, body.as_deref(), own.unwrap_or_default(), context.clone())?;
+    if !is_wanted || function.is_constant() {
+        return Ok(TokenStream::new());
+    }
+    let companions = function.companions(visibility)?;
+    if let (Some(body), Some(replaced)) = (body, function.replaced_body()?) {
+        *body = replaced;
+    }
+    Ok(companions.items)
+}
+
 fn implementation(block: &mut ItemImpl, options: &Options) -> Result<TokenStream> {
     let context = Context::Impl { generics: block.generics.clone(), of: block.trait_.clone().map(|(_, path, _)| path) };
-    let (companions, faults) = gather(block.items.iter_mut().map(|item| {
-        let ImplItem::Fn(method) = item else { return Ok(TokenStream::new()) };
-        let own = method_options(&mut method.attrs, options)?;
-        let is_wanted = own.is_some();
-        let function = Function::new(
-            &method.attrs,
-            &mut method.sig,
-            Some(&method.block),
-            own.unwrap_or_default(),
-            context.clone(),
-        )?;
-        if !is_wanted || function.is_constant() {
-            return Ok(TokenStream::new());
-        }
-        let companions = function.companions(&method.vis)?;
-        if let Some(body) = function.replaced_body()? {
-            method.block = body;
-        }
-        Ok(companions.items)
+    let (companions, faults) = gather(block.items.iter_mut().map(|item| match item {
+        ImplItem::Fn(own) => method((&mut own.attrs, &mut own.sig, Some(&mut own.block)), &own.vis, options, &context),
+        _ => Ok(TokenStream::new()),
     }));
     block.items.extend(companions.into_iter().map(ImplItem::Verbatim));
     if block.trait_.is_some() {
@@ -136,26 +146,12 @@ fn implementation(block: &mut ItemImpl, options: &Options) -> Result<TokenStream
 }
 
 fn declaration(block: &mut ItemTrait, options: &Options) -> Result<TokenStream> {
-    let context = Context::Trait { generics: block.generics.clone() };
-    let (companions, faults) = gather(block.items.iter_mut().map(|item| {
-        let TraitItem::Fn(method) = item else { return Ok(TokenStream::new()) };
-        let own = method_options(&mut method.attrs, options)?;
-        let is_wanted = own.is_some();
-        let function = Function::new(
-            &method.attrs,
-            &mut method.sig,
-            method.default.as_ref(),
-            own.unwrap_or_default(),
-            context.clone(),
-        )?;
-        if !is_wanted || function.is_constant() {
-            return Ok(TokenStream::new());
+    let (context, inherited) = (Context::Trait { generics: block.generics.clone() }, Visibility::Inherited);
+    let (companions, faults) = gather(block.items.iter_mut().map(|item| match item {
+        TraitItem::Fn(own) => {
+            method((&mut own.attrs, &mut own.sig, own.default.as_mut()), &inherited, options, &context)
         }
-        let companions = function.companions(&syn::Visibility::Inherited)?;
-        if let Some(body) = function.replaced_body()? {
-            method.default = Some(body);
-        }
-        Ok(companions.items)
+        _ => Ok(TokenStream::new()),
     }));
     block.items.extend(companions.into_iter().map(TraitItem::Verbatim));
     let marker = marker();
@@ -177,5 +173,5 @@ pub fn with_advice(path: TokenStream) -> TokenStream {
 /// `annotated!(f)`.
 pub fn as_argument(path: TokenStream) -> Result<TokenStream> {
     let (runtime, companion) = (names::runtime(Span::call_site()), lower::companion_path(&syn::parse2(path)?));
-    Ok(quote!(#runtime::Annotated::new(#companion)).into_token_stream())
+    Ok(quote!(#runtime::Annotated::new(#companion)))
 }

@@ -16,6 +16,16 @@ pub fn is_capitalised(name: &Ident) -> bool {
     name.to_string().trim_start_matches('_').starts_with(char::is_uppercase)
 }
 
+/// The trait or the type that a function's path goes through, if that is a plain name. A module is neither.
+pub fn owner_of(callee: &syn::ExprPath) -> Option<&Ident> {
+    match (callee.path.segments.iter().nth_back(1), callee.qself.as_ref().map(|qself| &*qself.ty)) {
+        (None, Some(syn::Type::Path(ty))) => ty.path.segments.last().map(|last| &last.ident),
+        (owner, _) => {
+            owner.map(|owner| &owner.ident).filter(|&name| is_capitalised(name) || name == "f32" || name == "f64")
+        }
+    }
+}
+
 /// The names in a pattern that may declare a variable. One that is really a constant does no harm among them.
 pub fn bound_names(pattern: &Pat) -> Vec<Ident> {
     struct Names(Vec<Ident>);

@@ -3,14 +3,15 @@
 pub mod bytes;
 pub mod run;
 
-use shapegrad::nn::{Flatten, Relu};
+use shapegrad::nn::{BatchNorm, Conv2dOf, Embedding, Flatten, Relu};
 use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 use std::path::{Path, PathBuf};
 
 /// The network of `samples/`.
 #[derive(Clone, Module)]
 pub struct Net {
-    pub features: (Conv2dOf<Const<2>, Const<3>, (Window<3, 1>, Window<2, 1>)>, BatchNorm2d<3>, Relu),
+    pub features: (Conv2dOf<Const<2>, Const<3>, (Window<3, 1>, Window<2, 1>)>, BatchNorm<3>, Relu),
     pub flatten: Flatten,
     pub head: Linear<12, 5>,
 }

@@ -1,6 +1,7 @@
 //! A training run with every kind of state: running statistics, dropout, a tie, noise, an average and a loader.
 
 use shapegrad::data::Loader;
+use shapegrad::nn::{BatchNorm, Dropout};
 use shapegrad::optim::{Average, Optimizer, Update};
 use shapegrad::prelude::*;
 use shapegrad::{Result, io};
@@ -11,7 +12,7 @@ dims!(pub Batch);
 #[derive(Module)]
 pub struct Model<E: Float = f32> {
     pub first: Linear<3, 3, E>,
-    pub norm: BatchNorm1d<3, E>,
+    pub norm: BatchNorm<3, E>,
     pub dropout: Dropout,
     pub second: Linear<3, 3, E>,
 }
@@ -71,7 +72,7 @@ impl<R: Update, E: Float> Run<R, E> {
         (
             [crate::bits(&self.model), crate::bits(self.average.model())],
             state.collect::<Vec<_>>(),
-            [self.total_loss, self.rng.clone().uniform(), self.optimizer.learning_rate()].map(f64::to_bits),
+            [self.total_loss, self.rng.clone().uniform(), self.optimizer.scheduled_learning_rate()].map(f64::to_bits),
             (self.loader.epoch(), self.loader.len()),
         )
     }

@@ -57,11 +57,11 @@ fn loading_and_saving_peak_under_1_3_times_the_model() {
     io::save_checkpoint(folder.join("checkpoint"), &model, &[]).unwrap();
     check("saving", &model, 1.0);
 
-    write(&path, &[("embed", UPRIGHT), ("head", UPRIGHT)], "F16", &f16::from_f32(2.0).to_le_bytes());
+    write(&path, &[("embed", UPRIGHT), ("head", UPRIGHT)], "F16", &f16::from_f32(2.0).to_bits().to_le_bytes());
     io::load_weights(&path, &mut model).unwrap();
     check("f16 under both names", &model, 2.0);
 
-    write(&path, &[("head", [WIDTH, ROWS, 1])], "BF16", &bf16::from_f32(3.0).to_le_bytes());
+    write(&path, &[("head", [WIDTH, ROWS, 1])], "BF16", &bf16::from_f32(3.0).to_bits().to_le_bytes());
     TensorFile::open(&path).unwrap().permute(|_| true, &[1, 0, 2]).load_into(&mut model).unwrap();
     check("bf16, transposed", &model, 3.0);
 

@@ -1,6 +1,7 @@
 //! A user's library of annotated items. It knows shapegrad as `sg`, and imports no prelude.
 #![forbid(unsafe_code)]
-#![deny(warnings, missing_docs, clippy::pedantic)]
+#![deny(warnings, missing_docs, unused, deprecated, clippy::all, clippy::pedantic)]
+#![deny(missing_copy_implementations, missing_debug_implementations, trivial_numeric_casts, unreachable_pub)]
 
 use sg::nn::{Linear, Module};
 use sg::shape::Dim;
@@ -8,6 +9,7 @@ use sg::{Differentiable, Real, Scalar, Tensor, constant, differentiable, shape};
 
 /// A spring, with a private field and a constant one.
 #[derive(Clone, Debug, Differentiable)]
+#[non_exhaustive]
 pub struct Spring {
     /// The force for each unit of stretch.
     pub stiffness: f64,
@@ -98,6 +100,19 @@ pub fn euler(f: impl Fn(f64) -> f64, mut y: f64, steps: u32) -> f64 {
 pub fn cube<R: Real>(x: R) -> R {
     x * x * x
 }
+
+/// The positive part.
+#[differentiable(pointwise)]
+#[deprecated = "use `relu`"]
+#[must_use]
+pub fn ramp(x: f64) -> f64 {
+    if x > 0.0 { x } else { 0.0 }
+}
+
+/// A model that is on its way out.
+#[derive(Debug, Module)]
+#[deprecated = "use `Mlp`"]
+pub struct Perceptron(Linear<2, 1>);
 
 /// The square, with one factor held constant.
 #[differentiable]

@@ -99,3 +99,17 @@ fn an_unused_slope_makes_no_nan_in_any_part_of_a_long_tensor() {
         assert_close(&alone.grad().unwrap().to_vec(), &expected(guarded_alone::grad), 1e-12);
     }
 }
+
+#[differentiable(pointwise)]
+fn by_paths(x: f64) -> f64 {
+    Real::erf(x) + <f64 as Real>::sigmoid(x) * <f64>::exp(x) + f64::powi(x, 3) * f64::from(2) + <f64 as Real>::of(0.5)
+}
+
+#[test]
+fn a_method_can_be_called_by_its_path() {
+    let x = Tensor::new([0.0, 0.7]).requires_grad();
+    let y = x.map::<by_paths>();
+    y.sum().backward();
+    assert_close(&y.to_vec(), &[1.0, by_paths(0.7)], 1e-14);
+    assert_close(&x.grad().unwrap().to_vec(), &[std::f64::consts::FRAC_2_SQRT_PI + 0.75, by_paths::grad(0.7)], 1e-14);
+}

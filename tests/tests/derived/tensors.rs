@@ -1,5 +1,6 @@
 //! Tensor code and models.
 
+use shapegrad::nn::LinearOf;
 use shapegrad::prelude::*;
 
 dims!(Batch);

@@ -1,6 +1,8 @@
 //! Faults that come out of the next read, and cost a model nothing.
 
 use crate::gpu;
+use shapegrad::nn::BatchNorm;
+use shapegrad::optim::Sgd;
 use shapegrad::prelude::*;
 use shapegrad_tests::panic_message;
 
@@ -59,7 +61,7 @@ fn what_depends_on_a_failed_op_never_reads_as_numbers() {
 #[test]
 fn a_lack_of_memory_leaves_parameters_and_buffers_as_they_were() {
     fn check<E: Float>() {
-        let (mut norm, mut adam) = (BatchNorm1d::<2, E>::init(&mut Rng::new(0)), Adam::new(0.1));
+        let (mut norm, mut adam) = (BatchNorm::<2, E>::init(&mut Rng::new(0)), Adam::new(0.1));
         let x = Tensor::<shape![3, 2], E>::arange();
         let mut step = |factor: Scalar| {
             norm.forward(&(&x * factor.cast::<E>())).exp().sum().backward();

@@ -2,9 +2,10 @@
 
 use crate::{gpu, on};
 use shapegrad::io::{self, TensorFile};
+use shapegrad::nn::{BatchNorm, Dropout};
 use shapegrad::prelude::*;
 
-type Model = (Linear<3, 3>, BatchNorm1d<3>, Dropout);
+type Model = (Linear<3, 3>, BatchNorm<3>, Dropout);
 
 fn train(model: &mut Model, adam: &mut Adam) {
     model.forward(&Tensor::new([[1.0, 2.0, 4.0], [0.0, -1.0, 3.0], [5.0, 1.0, 1.0]])).square().sum().backward();

@@ -3,7 +3,8 @@
 use crate::against_cpu::{compare, compare_in, indices};
 use crate::gpu;
 use shapegrad::prelude::*;
-use shapegrad::{bf16, f16};
+use shapegrad::shape::Window;
+use shapegrad::{Attend, Rotary, bf16, f16};
 
 like_cpu!(dense_with_a_tail, [f32, f64, f16, bf16], |_rng, a: [150_003], b: [150_003]| (a * b).tanh());
 like_cpu!(rows_and_columns_broadcast, [f32, f64, f16], |_rng, a: [5, 6, 16], row: [16], column: [6, 1]| a * row + column);

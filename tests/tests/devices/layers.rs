@@ -2,6 +2,9 @@
 
 use crate::against_cpu::compare;
 use crate::{gpu, on};
+use shapegrad::nn::{
+    BatchNorm, Conv1d, Dropout, Embedding, GroupNorm, Gru, LayerNorm, Lstm, MultiheadAttention, RmsNorm,
+};
 use shapegrad::onnx::Export;
 use shapegrad::optim::Average;
 use shapegrad::prelude::*;
@@ -17,7 +20,7 @@ struct Zoo {
     gru: Gru<4, 4>,
     conv: Conv1d<3, 4, 3, 1, 1>,
     group_norm: GroupNorm<2, 4>,
-    batch_norm: BatchNorm1d<4>,
+    batch_norm: BatchNorm<4>,
     dropout: Dropout,
 }
 
@@ -66,7 +69,7 @@ fn a_model_exports_the_same_file_from_either_device() {
 fn values_that_are_set_go_to_the_model_and_an_average_follows_it() {
     let device = gpu();
     on(Device::CPU, || {
-        let mut norm = BatchNorm1d::<2>::init(&mut Rng::new(0));
+        let mut norm = BatchNorm::<2>::init(&mut Rng::new(0));
         let mut average = Average::uniform(&norm);
         average.update(&norm);
         norm.to_device(&device).unwrap();

@@ -1,6 +1,7 @@
 //! Moving tensors and models between devices.
 
 use crate::{gpu, on};
+use shapegrad::nn::BatchNorm;
 use shapegrad::prelude::*;
 use shapegrad::{bf16, jvp};
 use shapegrad_tests::{assert_near, panic_line, panic_message};
@@ -40,14 +41,14 @@ fn mixing_devices_names_both_at_the_callers_line() {
     assert_eq!(panic_message(|| here.matmul(&there)), format!("matmul: {both}"));
     assert!(panic_message(|| there.mse(&here)).contains(&format!("cannot mix tensors on {}", gpu())));
     assert_eq!(panic_line(|| &here * &there), (file!().to_owned(), line!()));
-    let norm = BatchNorm1d::<2>::init(&mut Rng::new(0));
+    let norm = BatchNorm::<2>::init(&mut Rng::new(0));
     assert_eq!(panic_message(|| norm.forward(&here)), format!("batch_norm: {both}"));
 }
 
 #[derive(Module)]
 struct Tied {
     first: Linear<3, 3>,
-    norm: BatchNorm1d<3>,
+    norm: BatchNorm<3>,
     second: Linear<3, 3>,
 }
 

@@ -1,7 +1,8 @@
 //! A short run of a model with most kinds of layer.
 
 use crate::{gpu, on};
-use shapegrad::optim::clip_grad_norm;
+use shapegrad::nn::{BatchNorm, Conv2d, Dropout};
+use shapegrad::optim::{AdamW, Schedule, clip_grad_norm};
 use shapegrad::prelude::*;
 
 dims!(Batch);
@@ -12,8 +13,8 @@ type Labels = Tensor<shape![Batch], u32>;
 pub struct Net {
     #[module(adjust = |layer| layer.without_bias())]
     conv: Conv2d<1, 4, 3, 1, 1>,
-    norm: BatchNorm2d<4>,
-    #[module(adjust = |layer| layer.with_probability(0.1))]
+    norm: BatchNorm<4>,
+    #[module(init = 0.1)]
     dropout: Dropout,
     output: Linear<16, 4>,
 }
@@ -35,7 +36,7 @@ pub fn train(epochs: usize, mut around: impl FnMut(&mut dyn FnMut())) -> (f32, V
         for (x, y) in data.batches(16).shuffled(rng) {
             around(&mut || {
                 let mut grads = loss::grad(&net, &x, &y);
-                clip_grad_norm(&net, &mut grads, 1.0);
+                let _ = clip_grad_norm(&net, &mut grads, 1.0);
                 adam.step(&mut net, &grads);
             });
         }

@@ -2,6 +2,7 @@
 
 use crate::{alone, with_peak};
 use shapegrad::checkpoint;
+use shapegrad::nn::Dropout;
 use shapegrad::prelude::*;
 
 type Rows = Tensor<shape![512, 4]>;

@@ -1,6 +1,8 @@
 //! Multi-head attention and its cache.
 
+use shapegrad::Attend;
 use shapegrad::gradcheck;
+use shapegrad::nn::{KvCache, MultiheadAttention, MultiheadAttentionOf};
 use shapegrad::prelude::*;
 use shapegrad_tests::{assert_close, panic_message};
 
@@ -108,7 +110,7 @@ fn a_cache_moves_only_when_its_room_doubles() {
     let mut addresses: Vec<_> = (0..1000_u16)
         .map(|position| {
             let row = Tensor::<shape![1, 1]>::full(position.into());
-            cache.append(&row, &row).0.as_slice().as_ptr()
+            cache.append(&row, &row).0.values().as_ptr()
         })
         .collect();
     addresses.dedup();
@@ -133,7 +135,7 @@ fn a_held_view_and_a_clone_never_change() {
 fn a_cache_refuses_another_batch_size_until_it_is_emptied() {
     let [two, three] = [2, 3].map(|size| Tensor::<shape![Batch, 1, 4]>::ones_with(Batch(size)).unwrap());
     let mut cache = KvCache::<shape![Batch, Seq, 4]>::new();
-    cache.append(&two, &two);
+    let _ = cache.append(&two, &two);
     assert!(panic_message(|| cache.append(&two, &three)).contains("the values have shape [3, 1, 4]"));
     assert!(panic_message(|| cache.append(&three, &three)).contains("holds shape [2, 1, 4], which shape [3, 1, 4]"));
     assert_eq!(cache.len(), 1);

@@ -1,7 +1,7 @@
 //! L-BFGS on floats, tensors and models.
 
 use crate::module::{Twins, tied};
-use shapegrad::optim::{Lbfgs, Stop};
+use shapegrad::optim::{Lbfgs, Sgd, Stop};
 use shapegrad::prelude::*;
 use shapegrad::value_and_grad;
 use shapegrad_tests::assert_close;

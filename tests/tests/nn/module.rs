@@ -1,7 +1,9 @@
 //! Parameters, buffers, names, ties, and what `#[derive(Module)]` accepts.
 
-use shapegrad::nn::{Mode, RandomStream};
+use shapegrad::nn::{Buffer, Dropout, Fill, LayerNorm, LinearOf, Mode, RandomStream};
+use shapegrad::optim::Sgd;
 use shapegrad::prelude::*;
+use shapegrad::shape::axis;
 use shapegrad::{AnyTensor, bf16, checkpoint, grad};
 use shapegrad_tests::{assert_close, panic_message};
 use std::marker::PhantomData;
@@ -135,9 +137,9 @@ fn a_parameter_is_a_leaf_and_an_operand() {
 #[test]
 fn setting_by_name_checks_the_value() {
     let mut model = Stateful::init(&mut Rng::new(0));
-    model.set_named("gain", &Tensor::new([4.0_f32, 5.0]).into()).unwrap();
-    model.set_named("mean", &Tensor::new([6.0_f32, 7.0]).into()).unwrap();
-    let mut fault = |name, value: AnyTensor| model.set_named(name, &value).unwrap_err().to_string();
+    model.set_named("gain", Tensor::new([4.0_f32, 5.0])).unwrap();
+    model.set_named("mean", Tensor::new([6.0_f32, 7.0])).unwrap();
+    let mut fault = |name, value: AnyTensor| model.set_named(name, value).unwrap_err().to_string();
     assert_eq!(fault("gain", Tensor::new([1.0_f32]).into()), "`gain` is [2] of f32, but the value is [1] of f32");
     assert_eq!(fault("mean", Tensor::new([1.0_f64; 2]).into()), "`mean` is [2] of f32, but the value is [2] of f64");
     assert_eq!(fault("bias", Pair::ones().into()), "the model has no parameter or buffer named `bias`");
@@ -176,7 +178,7 @@ fn state_changes_once_under_checkpoint_and_not_in_a_clone() {
 #[test]
 fn ties_survive_loads_clones_and_conversions() {
     let mut model = Box::new(tied([1.0, 2.0]));
-    model.set_named("right", &Tensor::new([3.0_f32, 4.0]).into()).unwrap();
+    model.set_named("right", Tensor::new([3.0_f32, 4.0])).unwrap();
     assert_eq!(model.left.to_vec(), [3.0, 4.0]);
 
     let (mut first, second) = (model.clone(), model.clone());

@@ -1,5 +1,9 @@
 //! The norm, dropout and embedding layers.
 
+use shapegrad::nn::{
+    BatchNorm, BatchNormOf, Dropout, Embedding, EmbeddingOf, GroupNorm, GroupNormOf, LayerNorm, LayerNormOf,
+    MultiheadAttention, RmsNorm, RmsNormOf,
+};
 use shapegrad::prelude::*;
 use shapegrad::{bf16, checkpoint, gradcheck};
 use shapegrad_tests::{assert_close, assert_near, panic_message};
@@ -11,7 +15,7 @@ struct Net<C: Dim = Const<4>, E: Float = f64> {
     embedding: EmbeddingOf<Const<6>, C, E>,
     layer: LayerNormOf<C, E>,
     batch: BatchNormOf<C, E>,
-    #[module(adjust = |layer| layer.with_probability(0.25))]
+    #[module(init = 0.25)]
     dropout: Dropout,
     group: GroupNormOf<Const<1>, C, E>,
     rms: RmsNormOf<C, E>,
@@ -58,7 +62,7 @@ fn parts_have_pytorchs_names_and_starting_values() {
 
 #[test]
 fn batch_norm_learns_its_statistics_in_training_and_uses_them_in_evaluation() {
-    let mut norm = BatchNorm1d::<2>::init(&mut Rng::new(0));
+    let mut norm = BatchNorm::<2>::init(&mut Rng::new(0));
     let x = Tensor::new([[[1.0_f32, 3.0], [0.0, 8.0]]]);
     assert_near(&norm.forward(&x), &[-0.999995, 0.999995, -0.9999997, 0.9999997]);
     let single = Tensor::new([[3.0_f32, -1.0]]);
@@ -74,10 +78,10 @@ fn batch_norm_learns_its_statistics_in_training_and_uses_them_in_evaluation() {
 #[test]
 fn derived_code_gives_batch_norms_parameters_their_gradients_in_evaluation() {
     #[differentiable(wrt(norm, x))]
-    fn loss(norm: &BatchNorm1d<2, f64>, x: &Tensor<shape![2, 2], f64>) -> Scalar<f64> {
+    fn loss(norm: &BatchNorm<2, f64>, x: &Tensor<shape![2, 2], f64>) -> Scalar<f64> {
         (norm.forward(x) * Tensor::new([[1.0, 2.0], [4.0, 8.0]])).sum()
     }
-    let mut norm = BatchNorm1d::init(&mut Rng::new(0)).with_eps(3.0);
+    let mut norm = BatchNorm::init(&mut Rng::new(0)).eps(3.0);
     norm.eval();
     let x = Tensor::new([[3.0, -1.0], [1.0, 2.0]]);
     let (grads, _) = loss::grad(&norm, &x);
@@ -94,17 +98,17 @@ fn dropout_draws_new_masks_from_its_seed_and_does_nothing_in_evaluation() {
     layer.eval();
     assert_eq!(layer.forward(&x), x);
     assert_eq!((twin.forward(&x), twin.forward(&x)), (first, second));
-    assert!(panic_message(|| twin.with_probability(1.5)).contains("from 0 to 1, not 1.5"));
+    assert!(panic_message(|| twin.probability(1.5)).contains("from 0 to 1, not 1.5"));
 }
 
 #[test]
 fn the_padding_row_is_zero_and_gets_no_gradient() {
-    let layer = Embedding::from_tensor(Tensor::new([[1.0_f32, 2.0], [3.0, 4.0]])).with_padding_idx(1);
+    let layer = Embedding::from_tensor(Tensor::new([[1.0_f32, 2.0], [3.0, 4.0]])).padding_idx(1);
     let y = layer.forward(&Tensor::new([0_i64, 1, 0]));
     y.sum().backward();
     assert_near(&y, &[1.0, 2.0, 0.0, 0.0, 1.0, 2.0]);
     assert_near(&layer.weight.grad().unwrap(), &[2.0, 2.0, 0.0, 0.0]);
-    assert!(panic_message(|| layer.with_padding_idx(2)).contains("index 2 is out of range for a table of 2 rows"));
+    assert!(panic_message(|| layer.padding_idx(2)).contains("index 2 is out of range for a table of 2 rows"));
 }
 
 #[test]
@@ -161,7 +165,7 @@ fn derived_code_matches_the_tape_with_and_without_checkpoint() {
 #[test]
 fn the_layers_form_chains() {
     type Chain =
-        (Embedding<6, 4>, LayerNorm<4>, RmsNorm<4>, MultiheadAttention<4, 2>, Dropout, BatchNorm1d<5>, GroupNorm<1, 5>);
+        (Embedding<6, 4>, LayerNorm<4>, RmsNorm<4>, MultiheadAttention<4, 2>, Dropout, BatchNorm<5>, GroupNorm<1, 5>);
     let y = Chain::init(&mut Rng::new(0)).forward(&indices().expand::<shape![3, 5]>());
     assert_near(&y.square().mean_axes::<axes![1, 2]>().round(), &[1.0; 3]);
 }

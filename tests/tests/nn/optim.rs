@@ -1,7 +1,10 @@
 //! What optimisers do besides their formulas, which the reference cases test.
 
 use crate::module::{Pair, Twins, separate, tied};
-use shapegrad::optim::{Average, Optimizer, Step, Update, clip_grad_norm, clip_grad_value, scale_grads};
+use shapegrad::nn::Buffer;
+use shapegrad::optim::{
+    AdamW, Average, Optimizer, RmsProp, Schedule, Sgd, Step, Update, clip_grad_norm, clip_grad_value, scale_grads,
+};
 use shapegrad::prelude::*;
 use shapegrad::{AnyTensor, DType, f16, grad};
 use shapegrad_tests::{assert_close, panic_message};
@@ -61,7 +64,7 @@ fn frozen_and_unused_parameters_are_skipped() {
 fn a_step_writes_in_place_only_when_nothing_else_holds_the_values() {
     let _cpu = shapegrad_tests::default_device(Device::CPU); // Only the CPU shows its addresses.
     let (mut model, mut sgd) = (tied([1.0, 2.0]), Sgd::new(1.0));
-    let address = |model: &Twins| model.right.as_slice().as_ptr();
+    let address = |model: &Twins| model.right.values().as_ptr();
     let start = address(&model);
     sgd.step(&mut model, &grads([1.0; 2], [0.0; 2]));
     assert_eq!(address(&model), start);
@@ -90,13 +93,13 @@ fn groups_have_their_own_settings_and_share_the_schedule() {
     (0..2).for_each(|_| sgd.step(&mut model, &grads([1.0; 2], [1.0; 2])));
     assert_eq!([model.left.at([0]), model.right.at([0])], [-1.5, -8.0]);
     sgd.set_learning_rate(8.0);
-    assert_eq!((sgd.steps(), sgd.learning_rate()), (2, 2.0));
+    assert_eq!((sgd.steps(), sgd.learning_rate(), sgd.scheduled_learning_rate()), (2, 8.0, 2.0));
 }
 
 #[test]
 fn schedules_have_their_shapes() {
     let factors = |schedule: Schedule| [0, 1, 2, 3, 4, 99].map(|step| schedule.factor(step));
-    assert_eq!(factors(Schedule::warmup(4)), [0.25, 0.5, 0.75, 1.0, 1.0, 1.0]);
+    assert_eq!(factors(Schedule::warmup(3)), [0.25, 0.5, 0.75, 1.0, 1.0, 1.0]);
     assert_eq!(factors(Schedule::warmup(0)), [1.0; 6]);
     assert_eq!(factors(Schedule::step(2, 0.5))[..5], [1.0, 1.0, 0.5, 0.5, 0.25]);
     assert_close(&factors(Schedule::cosine(2, 0.2).after_warmup(1)), &[0.5, 1.0, 0.6, 0.2, 0.2, 0.2], 1e-15);
@@ -138,7 +141,7 @@ fn clipping_measures_a_tie_as_one_and_does_not_overflow() {
     assert_eq!(model.named_grads(&gradient)[0].1.to_vec::<f32>(), [1.5, 0.0]);
 
     let mut huge = grads([3e30, 4e30], [0.0; 2]);
-    clip_grad_norm(&model, &mut huge, 1.0);
+    let _ = clip_grad_norm(&model, &mut huge, 1.0);
     assert_close(&huge.left.to_vec(), &[0.6, 0.8], 1e-6);
     assert!(clip_grad_norm(&model, &mut grads([f32::NAN; 2], [0.0; 2]), 1.0).item().is_nan());
 }
@@ -247,4 +250,12 @@ fn averages_follow_their_definitions() {
     }
     let (uniform, moving) = (uniform.model(), moving.model());
     assert_eq!([uniform.0.right.at([0]), moving.0.right.at([0]), moving.1.get().at([0])], [10.0, 8.25, 18.0]);
+}
+
+#[test]
+fn running_an_average_leaves_the_masks_of_training_alone() {
+    let (model, x) = (nn::Dropout::new(0.5, &mut Rng::new(0)), Tensor::<shape![64]>::ones());
+    let (twin, average) = (model.clone(), optim::Average::uniform(&model));
+    assert_ne!(average.model().forward(&x), x);
+    assert_eq!(model.forward(&x), twin.forward(&x));
 }

@@ -1,5 +1,6 @@
 //! The LSTM and GRU layers.
 
+use shapegrad::nn::{Gru, GruOf, Lstm, LstmOf};
 use shapegrad::prelude::*;
 use shapegrad_tests::{assert_close, panic_message};
 
@@ -27,10 +28,31 @@ fn parts_have_pytorchs_names_and_starting_values() {
 fn the_layers_are_the_ops_from_a_state_of_zeros() {
     let (x, zeros) = (input(), Tensor::zeros());
     let gru = Gru::<3, 4, f64>::init(&mut Rng::new(0));
-    assert_eq!(gru.forward(&x), x.gru(&zeros, &gru.weight_ih_l0, &gru.weight_hh_l0, &gru.bias_ih_l0, &gru.bias_hh_l0));
+    assert_eq!(
+        gru.forward(&x),
+        x.gru(&zeros, &gru.weight_ih_l0, &gru.weight_hh_l0, gru.bias_ih_l0.as_deref(), gru.bias_hh_l0.as_deref())
+    );
     let (lstm, state) = (Lstm::<3, 4, f64>::init(&mut Rng::new(0)), (zeros.clone(), zeros));
-    let expected = x.lstm(&state, &lstm.weight_ih_l0, &lstm.weight_hh_l0, &lstm.bias_ih_l0, &lstm.bias_hh_l0);
+    let expected =
+        x.lstm(&state, &lstm.weight_ih_l0, &lstm.weight_hh_l0, lstm.bias_ih_l0.as_deref(), lstm.bias_hh_l0.as_deref());
     assert_eq!(lstm.forward(&x), expected);
+}
+
+#[differentiable]
+fn total(layers: &(Lstm<3, 4, f64>, Gru<4, 4, f64>), #[constant] x: &Tensor<shape![2, 5, 3], f64>) -> Scalar<f64> {
+    layers.1.forward(&layers.0.forward(x).0).0.square().sum()
+}
+
+#[test]
+fn no_bias_is_a_bias_of_zeros() {
+    let (mut zeroed, x) = (<(Lstm<3, 4, f64>, Gru<4, 4, f64>)>::init(&mut Rng::new(0)), input());
+    zeroed.update(|name, value| if name.contains("bias") { value * 0.0 } else { value.clone() });
+    let (lstm, gru) = zeroed.clone();
+    let mut bare = (lstm.without_bias(), gru.without_bias());
+    assert_eq!(bare.named_parameters().len(), 4);
+    assert_eq!(total(&bare, &x), total(&zeroed, &x));
+    bare.1.bias_hh_l0 = Some(Param::new(Tensor::ones()));
+    total::gradcheck(&bare, &x).unwrap();
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Whole runs through derived gradients, and layers as values.
 
 use shapegrad::nn::{DynLayer, Relu, Tanh};
+use shapegrad::optim::Sgd;
 use shapegrad::prelude::*;
 use shapegrad::{bf16, grad};
 use shapegrad_tests::assert_close;
@@ -117,6 +118,17 @@ fn a_tuple_is_a_chain() {
     energy::gradcheck(&chain, &x).unwrap();
 }
 
+#[test]
+fn an_array_or_a_vec_is_a_chain() {
+    let rng = &mut Rng::new(0);
+    let (array, x) = (<[(Square, Tanh); 2]>::init(rng), Features::randn(rng));
+    assert_eq!(array.forward(&x), array[1].forward(&array[0].forward(&x)));
+    energy::gradcheck(&array, &x).unwrap();
+    let list = Vec::from(array.clone());
+    assert_eq!(energy::grad(&list, &x)[0].0.weight, energy::grad(&array, &x)[0].0.weight);
+    assert_eq!(Vec::<Square>::new().forward(&x), x);
+}
+
 #[derive(Clone, Module)]
 struct Stack {
     layers: Vec<DynLayer<Features>>,
@@ -138,8 +150,9 @@ impl Layer<Features> for Stack {
 fn boxed_layers_train_as_typed_ones_do() {
     let make = || {
         let first = Square::init(&mut Rng::new(0));
-        let second = Residual(Square { weight: first.weight.tied(), bias: None });
-        (first, Tanh, second)
+        let mut second = Square::init_empty().without_bias();
+        second.weight = first.weight.tied();
+        (first, Tanh, Residual(second))
     };
     let (mut typed, parts, x) = (make(), make(), Features::randn(&mut Rng::new(1)));
     let layers = vec![DynLayer::new(parts.0), DynLayer::new(parts.1), DynLayer::new(parts.2)];
@@ -150,4 +163,25 @@ fn boxed_layers_train_as_typed_ones_do() {
     Sgd::new(0.1).step(&mut typed, &typed_grads);
     Sgd::new(0.1).step(&mut boxed, &boxed_grads);
     assert_close(&boxed.forward(&x).to_vec(), &typed.forward(&x).to_vec(), 1e-14);
+}
+
+#[test]
+fn a_fault_in_a_chain_is_reported_at_the_callers_line() {
+    type Wide = nn::LinearOf<Dyn, Dyn>;
+    let chain = <(Relu, [(Wide, Tanh); 2])>::init_with(Dyn(3), &mut Rng::new(0)).unwrap();
+    let x = Tensor::<shape![Dyn]>::ones_with(Dyn(4)).unwrap();
+    assert_eq!(shapegrad_tests::panic_line(|| chain.forward(&x)), (file!().to_owned(), line!()));
+}
+
+#[test]
+fn sizes_that_do_not_fit_are_one_kind_of_error() {
+    let row = |count| Tensor::<shape![Dyn]>::ones_with(Dyn(count)).unwrap();
+    for error in [
+        shapegrad::AnyTensor::from_slice(&[2, 2], &[1.0_f32]).unwrap_err(),
+        Dataset::new((row(2), row(3))).unwrap_err(),
+        nn::LinearOf::from_tensors(row(2).unsqueeze::<1>(), Some(row(3))).unwrap_err(),
+        Square::init_empty().set_named("bias", row(2).cast::<f64>()).unwrap_err(),
+    ] {
+        assert!(matches!(error, shapegrad::Error::Shape { .. }), "{error}");
+    }
 }

@@ -1,9 +1,13 @@
 //! Convolution and pooling layers, and the generic blocks that image models are built from.
 
-use shapegrad::nn::{AdaptiveAvgPool2d, AdaptiveMaxPool2d, AvgPool1d, AvgPool2d, MaxPool1d, Relu, Upsample};
+use shapegrad::Interpolation;
+use shapegrad::nn::{
+    AdaptiveAvgPool2d, AdaptiveMaxPool2d, AvgPool1d, AvgPool2d, Conv1d, Conv2d, Conv2dOf, ConvTranspose2d, MaxPool1d,
+    Relu, Upsample,
+};
 use shapegrad::nn::{Conv1dOf, ConvTranspose1d, ConvTranspose2dOf, Flatten, MaxPool2d};
 use shapegrad::prelude::*;
-use shapegrad::shape::OutputPadding;
+use shapegrad::shape::{Halves, Strided, Window, axis};
 use shapegrad_tests::assert_close;
 
 dims!(Batch, Channels, Height, Width);
@@ -21,7 +25,7 @@ fn parameters_have_pytorchs_names_and_layouts() {
     let rng = &mut Rng::new(0);
     assert_eq!(layout(&Conv1d::<4, 6, 3>::init(rng)), ["weight [6, 4, 3]", "bias [6]"]);
     assert_eq!(layout(&Conv2d::<4, 6, 3, 1, 0, 1, 2>::init(rng).without_bias()), ["weight [6, 2, 3, 3]"]);
-    assert_eq!(layout(&ConvTranspose1d::<4, 6, 3, 1, 0, 1, 2>::init(rng)), ["weight [4, 3, 3]", "bias [6]"]);
+    assert_eq!(layout(&ConvTranspose1d::<4, 6, 3, 1, 0, 0, 2>::init(rng)), ["weight [4, 3, 3]", "bias [6]"]);
     assert_eq!(layout(&ConvTranspose2d::<4, 6, 2, 2>::init(rng)), ["weight [4, 6, 2, 2]", "bias [6]"]);
     type Tall = Conv2dOf<Const<4>, Const<6>, (Window<7, 1, 3>, Window<1, 1>)>;
     assert_eq!(layout(&Tall::init(rng)), ["weight [6, 4, 7, 1]", "bias [6]"]);
@@ -53,11 +57,11 @@ fn each_layer_is_its_op() {
     let expected = image.grouped_conv2d(&layer.weight, layer.bias.as_deref(), Window::<3, 2, 1>, Const::<2>);
     assert_eq!(layer.forward(&image).to_array(), expected.to_array());
 
-    let layer = ConvTranspose1d::<4, 3, 4, 2, 1>::init(rng);
-    let expected = signal.conv_transpose1d(&layer.weight, layer.bias.as_deref(), Window::<4, 2, 1>);
+    let layer = ConvTranspose1d::<4, 3, 4, 2, 1, 0, 1, 2>::init(rng);
+    let expected = signal.conv_transpose1d(&layer.weight, layer.bias.as_deref(), Window::<4, 2, 1, 2>);
     assert_eq!(layer.forward(&signal).to_array(), expected.to_array());
 
-    let layer = ConvTranspose2dOf::<Const<4>, Const<3>, OutputPadding<Window<3, 2, 1>, 1>>::init(rng);
+    let layer = ConvTranspose2d::<4, 3, 3, 2, 1, 1>::init(rng);
     let expected =
         image.conv_transpose2d(&layer.weight, layer.bias.as_deref(), Window::<3, 2, 1>.output_padding::<1>());
     assert_eq!(layer.forward(&image).to_array(), expected.to_array());
@@ -73,7 +77,7 @@ fn each_layer_is_its_op() {
 
 #[test]
 fn channels_and_groups_can_be_named() {
-    type Depthwise = Conv1dOf<Channels, Channels, Window<3, 1, 1>, f64, Channels>;
+    type Depthwise = Conv1dOf<Channels, Channels, Window<3, 1, 1>, Channels, f64>;
     let rng = &mut Rng::new(0);
     let layer = Depthwise::init_with(Channels(5), rng).unwrap();
     assert_eq!(layout(&layer), ["weight [5, 1, 3]", "bias [5]"]);
@@ -82,7 +86,7 @@ fn channels_and_groups_can_be_named() {
     assert_eq!(y.sizes(), [2, 5, 7]);
     assert_close(&[y.at([1, 4, 3])], &[sums[4] + layer.bias.as_ref().unwrap().at([4])], 1e-12);
 
-    let error = Conv1dOf::<Channels, Const<6>, Window<3, 1>, f32, Const<2>>::init_with(Channels(5), rng).unwrap_err();
+    let error = Conv1dOf::<Channels, Const<6>, Window<3, 1>, Const<2>>::init_with(Channels(5), rng).unwrap_err();
     assert_eq!(error.to_string(), "cannot split 5 input and 6 output channels into 2 groups");
 }
 

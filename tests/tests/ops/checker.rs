@@ -117,7 +117,7 @@ fn a_view_keeps_its_strides_on_the_way_to_the_op() {
     let x = Tensor::<shape![3, 5], f64>::arange();
     let view = strided(&erase(&x)).reshape::<shape![3, 5]>();
     assert_eq!(view, x);
-    assert!(matches!(view.as_slice(), std::borrow::Cow::Owned(_)));
+    assert!(matches!(view.values(), std::borrow::Cow::Owned(_)));
 }
 
 type Vector = Tensor<shape![3], f64>;

@@ -1,6 +1,6 @@
 //! Losses.
 
-use shapegrad::loss::{LabelOptions, Mean, Sum, Unreduced};
+use shapegrad::losses::{LabelOptions, Mean, Sum, Unreduced};
 use shapegrad::prelude::*;
 use shapegrad_tests::{assert_near, panic_line, panic_message};
 

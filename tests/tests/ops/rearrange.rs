@@ -1,6 +1,7 @@
 //! Padding, repeating, lists of tensors, and copies of views.
 
 use shapegrad::prelude::*;
+use shapegrad::shape::axis;
 use shapegrad_tests::panic_message;
 
 dims!(Seq);

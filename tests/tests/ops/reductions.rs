@@ -96,8 +96,8 @@ fn ranking_is_stable_and_puts_nan_on_top() {
     let x = Tensor::new([2.0_f32, f32::NAN, 1.0, 2.0, -1.0]);
     assert_eq!(x.sort::<0>().1.to_vec(), [4, 2, 0, 3, 1]);
     assert_eq!(x.sort_descending::<0>().1.to_vec(), [1, 0, 3, 2, 4]);
-    assert_eq!(x.topk_with::<0>(0).0.sizes(), [0]);
-    assert_eq!(panic_message(|| x.topk_with::<0>(6)), "topk: cannot take 6 entries from axis 0 of shape [5]");
+    assert_eq!(x.topk_with::<0, _>(Dyn(0)).0.sizes(), [0]);
+    assert_eq!(panic_message(|| x.topk_with::<0, _>(Dyn(6))), "topk: cannot take 6 entries from axis 0 of shape [5]");
     let (values, indices) = Tensor::new([[1_u8, 9], [3, 7], [2, 8]]).topk::<0, 2>();
     assert_eq!((values.to_vec(), indices.to_vec()), (vec![3, 9, 2, 8], vec![1, 0, 2, 2]));
 }

@@ -1,6 +1,7 @@
 //! Attention, rotary embedding and the recurrent ops.
 
 use shapegrad::prelude::*;
+use shapegrad::{Attend, Rotary};
 use shapegrad_tests::{assert_close, assert_near, panic_line, panic_message};
 use std::borrow::Cow;
 
@@ -19,16 +20,16 @@ check_op!(masked_attention, |q: [2, 4], k: [3, 4], v: [3, 5]| -> [2, 5] {
     q.masked_attention(k, v, &mask(), Attend::ALL)
 });
 check_op!(biased_attention, |q: [2, 3, 4], k: [2, 5, 4], v: [2, 5, 2], bias: [2, 1, 5]| -> [2, 3, 2] {
-    q.masked_attention(k, v, bias, Attend::CAUSAL.with_scale(0.75))
+    q.masked_attention(k, v, bias, Attend::CAUSAL.scale(0.75))
 });
 check_op!(rotary_halves, |x: [2, 3, 4]| -> [2, 3, 4] { x.rotary(Rotary::HALVES, 2) });
-check_op!(rotary_interleaved, |x: [3, 6]| -> [3, 6] { x.rotary(Rotary::INTERLEAVED.with_base(50.0), 0) });
+check_op!(rotary_interleaved, |x: [3, 6]| -> [3, 6] { x.rotary(Rotary::INTERLEAVED.base(50.0), 0) });
 check_op!(lstm, |x: [2, 3, 1], h: [2, 2], c: [2, 2], w: [4 * {2}, 1], u: [4 * {2}, 2], b: [4 * {2}]| -> [3, 2] {
-    let (y, (h, c)) = x.lstm(&(h.clone(), c.clone()), w, u, b, &b.sin());
+    let (y, (h, c)) = x.lstm(&(h.clone(), c.clone()), w, u, Some(b), Some(&b.sin()));
     y.sum_axis::<0>() + (h * c).sum_axis::<0>()
 });
 check_op!(gru, |x: [2, 3, 1], h: [2, 2], w: [3 * {2}, 1], u: [3 * {2}, 2], b: [3 * {2}]| -> [3, 2] {
-    let (y, h) = x.gru(h, w, u, b, &b.sin());
+    let (y, h) = x.gru(h, w, u, Some(b), Some(&b.sin()));
     y.sum_axis::<0>() * h.sum_axis::<0>()
 });
 
@@ -51,7 +52,7 @@ fn huge_scores_stay_finite_and_a_nan_is_not_hidden() {
 fn heads_that_were_split_from_one_axis_join_again_without_a_copy() {
     let _cpu = shapegrad_tests::default_device(Device::CPU); // Only the CPU lends its memory.
     let heads = Tensor::<shape![2, 5, 3, 4]>::ones().transpose::<1, 2>();
-    assert!(matches!(heads.attention(&heads, &heads, Attend::ALL).transpose::<1, 2>().as_slice(), Cow::Borrowed(_)));
+    assert!(matches!(heads.attention(&heads, &heads, Attend::ALL).transpose::<1, 2>().values(), Cow::Borrowed(_)));
 }
 
 #[test]
@@ -68,9 +69,9 @@ fn rotary_turns_each_pair_by_its_position_times_its_frequency() {
     // At position 3 and with a base of 100, the angles are 3 and 0.3.
     let turn = |a: f64, b: f64, angle: f64| (a * angle.cos() - b * angle.sin(), a * angle.sin() + b * angle.cos());
     let (fast, slow) = (turn(1.0, 3.0, 3.0), turn(2.0, 4.0, 0.3));
-    assert_near(&x.rotary(Rotary::HALVES.with_base(100.0), 3), &[fast.0, slow.0, fast.1, slow.1]);
+    assert_near(&x.rotary(Rotary::HALVES.base(100.0), 3), &[fast.0, slow.0, fast.1, slow.1]);
     let (fast, slow) = (turn(1.0, 2.0, 3.0), turn(3.0, 4.0, 0.3));
-    assert_near(&x.rotary(Rotary::INTERLEAVED.with_base(100.0), 3), &[fast.0, fast.1, slow.0, slow.1]);
+    assert_near(&x.rotary(Rotary::INTERLEAVED.base(100.0), 3), &[fast.0, fast.1, slow.0, slow.1]);
 }
 
 #[test]
@@ -98,7 +99,7 @@ fn run_time_mistakes_name_the_sizes_at_the_callers_line() {
         (&|| x.attention(&few, &few, Attend::ALL), "one group for each entry of axis -3"),
         (&|| x.masked_attention(&x, &x, &mask, Attend::ALL), "[4] does not broadcast to scores of shape [2, 4, 5, 5]"),
         (&|| x.rotary(Rotary::HALVES, 0), "shape [2, 4, 5, 3] does not split into pairs"),
-        (&|| wide.rotary(Rotary::HALVES.with_base(0.0), 0), "the base must be a positive number"),
+        (&|| wide.rotary(Rotary::HALVES.base(0.0), 0), "the base must be a positive number"),
     ];
     for (line, (mistake, expected)) in (line..).zip(mistakes) {
         assert!(panic_message(mistake).contains(expected), "{}", panic_message(mistake));

@@ -1,6 +1,8 @@
 //! Convolution, pooling and interpolation.
 
+use shapegrad::Interpolation;
 use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 use shapegrad_tests::assert_near;
 
 dims!(Batch, Channels);

@@ -1,6 +1,7 @@
 //! Convolutions.
 
 use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 
 cases! {
     in every_float;

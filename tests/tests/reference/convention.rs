@@ -1,6 +1,6 @@
 //! PyTorch's choices at ties and kinks.
 
-use shapegrad::prelude::*;
+use shapegrad::Attend;
 
 cases! {
     in f32_and_f64;

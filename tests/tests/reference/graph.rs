@@ -1,6 +1,6 @@
 //! Graphs that fork, join and detach.
 
-use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 
 cases! {
     in f32_and_f64;

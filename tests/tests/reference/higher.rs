@@ -1,6 +1,7 @@
 //! Forward mode and second order.
 
 use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 
 cases! {
     in f32_and_f64;

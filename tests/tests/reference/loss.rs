@@ -1,6 +1,6 @@
 //! Losses.
 
-use shapegrad::loss::{LabelOptions, Mean, Sum, Unreduced};
+use shapegrad::losses::{LabelOptions, Mean, Sum, Unreduced};
 
 cases! {
     in every_float;

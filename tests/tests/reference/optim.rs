@@ -1,7 +1,7 @@
 //! Ten steps of each optimiser.
 
 use crate::case::Outputs;
-use shapegrad::optim::{Optimizer, Update, clip_grad_norm, clip_grad_value};
+use shapegrad::optim::{AdamW, Optimizer, RmsProp, Schedule, Sgd, Update, clip_grad_norm, clip_grad_value};
 use shapegrad::prelude::*;
 
 type Input<E> = Tensor<shape![3, 5], E>;
@@ -38,7 +38,7 @@ fn train<E: Float>(
             value.backward();
             (value, model.take_grads())
         };
-        let mut row = vec![value.cast().to_vec(), vec![optimizer.learning_rate()]];
+        let mut row = vec![value.cast().to_vec(), vec![optimizer.scheduled_learning_rate()]];
         row.extend(model.named_grads(&grads).iter().map(|(_, gradient)| gradient.to_vec()));
         row.push(vec![clip_grad_norm(&model, &mut grads, clip.0).item()]);
         clip_grad_value(&model, &mut grads, clip.1);
@@ -79,7 +79,7 @@ runs! {
     adam: Adam::new(0.01);
     adam_large_eps: Adam::new(0.01).eps(0.01);
     adam_weight_decay: Adam::new(0.01).weight_decay(0.1);
-    adam_warmup: Adam::new(0.01).schedule(Schedule::warmup(4));
+    adam_warmup: Adam::new(0.01).schedule(Schedule::warmup(3));
     adamw: AdamW::new(0.01).betas(0.9, 0.95).weight_decay(0.1);
     adamw_recipe: AdamW::new(0.01).betas(0.9, 0.95).weight_decay(0.1).schedule(Schedule::cosine(7, 0.0).after_warmup(3)), Clip(0.75, FREE);
     rmsprop: RmsProp::new(0.01);

@@ -1,6 +1,8 @@
 //! Pooling and upsampling.
 
+use shapegrad::Interpolation;
 use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 
 cases! {
     in every_float;

@@ -30,6 +30,23 @@ fn random_tensors_follow_their_seed_and_distribution() {
     assert!(uniform.iter().all(|x| (0.0..1.0).contains(x)) && (moment(&uniform, 1) - 0.5).abs() < 0.02);
 }
 
+/// Worked out apart from the library: ChaCha8, keyed by PCG32 from the seed. A new `rand` must not change them.
+#[test]
+fn a_seed_keeps_its_stream() {
+    let mut rng = Rng::new(0);
+    assert_eq!([rng.uniform(), rng.uniform()], [0.7090754154265618, 0.46592172228961015]);
+    assert_eq!(Tensor::<shape![4], u32>::randint(1000, &mut rng).to_vec(), [507, 699, 560, 60]);
+}
+
+#[test]
+fn randint_refuses_a_bound_that_it_cannot_meet() {
+    let draw = |bound| error(Tensor::<shape![Batch], u8>::randint_with(Batch(2), bound, &mut Rng::new(0)));
+    assert!(draw(0).contains("below 0"), "{}", draw(0));
+    for bound in [257, 513, usize::MAX] {
+        assert!(draw(bound).contains(&format!("u8 cannot hold every integer below {bound}")), "{}", draw(bound));
+    }
+}
+
 #[test]
 fn rand_never_rounds_up_to_one() {
     let values = Tensor::<shape![4000], shapegrad::bf16>::rand(&mut Rng::new(0)).to_vec();

@@ -1,7 +1,7 @@
 //! The type and the sizes that each rule gives.
 
 use shapegrad::prelude::*;
-use shapegrad::shape::Axis;
+use shapegrad::shape::{Axis, Ends, WithLast, axis};
 
 use crate::{Batch, Hidden, Seq, counting};
 

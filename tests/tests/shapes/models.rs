@@ -1,7 +1,7 @@
 //! Generic models with no where-clause. Each runs with constant widths and with run-time ones, against plain loops.
 
 use shapegrad::prelude::*;
-use shapegrad::shape::Sizes;
+use shapegrad::shape::{Sizes, axis};
 use shapegrad_tests::assert_close;
 
 use crate::{Batch, Hidden, Seq};

@@ -1,6 +1,7 @@
 //! Mistakes that only run-time sizes reveal. Each panic points at the caller and gives the sizes.
 
 use shapegrad::prelude::*;
+use shapegrad::shape::axis;
 
 use crate::{Batch, Hidden, Seq, counting};
 

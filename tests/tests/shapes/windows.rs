@@ -1,7 +1,8 @@
 //! Sizes after convolution, pooling and upsampling: inferred, generic and named.
 
+use shapegrad::Interpolation;
 use shapegrad::prelude::*;
-use shapegrad::shape::{Pooled, Scaled, Slide};
+use shapegrad::shape::{Pooled, Scaled, Slide, Window};
 
 use crate::{Batch, Hidden};
 

@@ -3,6 +3,7 @@
 use crate::{Flat, gpu, on_both};
 use shapegrad::optim::clip_grad_norm;
 use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 use shapegrad_tests::{assert_close, in_own_process, panic_line, panic_message};
 
 fn with_limits(limits: &str, body: impl FnOnce()) {

@@ -2,7 +2,7 @@
 
 use crate::{Flat, gpu, on_both};
 use shapegrad::prelude::*;
-use shapegrad::{AnyTensor, DType, bf16, f16};
+use shapegrad::{AnyTensor, DType, Rotary, bf16, f16};
 
 fn random_bits(rng: &mut Rng) -> u64 {
     (0..4).fold(0, |bits, _| bits << 16 | rng.below(1 << 16) as u64)

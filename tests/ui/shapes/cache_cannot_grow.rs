@@ -1,5 +1,5 @@
 use shapegrad::prelude::*;
 
 fn main() {
-    KvCache::<shape![4, 128, 16]>::new();
+    nn::KvCache::<shape![4, 128, 16]>::new();
 }

@@ -1,4 +1,4 @@
-use shapegrad::loss::Mean;
+use shapegrad::losses::Mean;
 use shapegrad::prelude::*;
 
 fn mistake(logits: &Tensor<shape![8, 10]>, labels: &Tensor<shape![8], u32>, weights: &Tensor<shape![8]>) {

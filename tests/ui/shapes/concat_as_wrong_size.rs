@@ -2,5 +2,5 @@ use shapegrad::prelude::*;
 
 fn main() {
     let x = Tensor::<shape![2, 10]>::zeros();
-    let _ = (&x, &x).concat_as::<1, axis![21]>();
+    let _ = (&x, &x).concat_as::<1, shape::axis![21]>();
 }

@@ -3,5 +3,5 @@ use shapegrad::prelude::*;
 fn main() {
     let x = Tensor::<shape![8, 3, 28, 28]>::zeros();
     let weight = Tensor::<shape![16, 1, 3, 3]>::zeros();
-    x.conv2d(&weight, None, Window::<3, 1>);
+    x.conv2d(&weight, None, shape::Window::<3, 1>);
 }

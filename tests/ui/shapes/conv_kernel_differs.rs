@@ -3,5 +3,5 @@ use shapegrad::prelude::*;
 fn main() {
     let x = Tensor::<shape![8, 3, 28]>::zeros();
     let weight = Tensor::<shape![16, 3, 5]>::zeros();
-    x.conv1d(&weight, None, Window::<3, 1>);
+    x.conv1d(&weight, None, shape::Window::<3, 1>);
 }

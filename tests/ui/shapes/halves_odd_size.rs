@@ -1,6 +1,6 @@
 use shapegrad::prelude::*;
 
-fn level<L: Halves>(_: &Tensor<shape![8, 3, L]>) {}
+fn level<L: shape::Halves>(_: &Tensor<shape![8, 3, L]>) {}
 
 fn main() {
     level(&Tensor::<shape![8, 3, 7]>::zeros());

@@ -2,5 +2,5 @@ use shapegrad::prelude::*;
 
 fn main() {
     let x = Tensor::<shape![8, 3, 28]>::zeros();
-    x.max_pool1d_with(Window::<3, 1, 2>);
+    let _ = x.max_pool1d_with(shape::Window::<3, 1, 2>);
 }

@@ -2,5 +2,5 @@ use shapegrad::prelude::*;
 
 fn main() {
     let x = Tensor::<shape![8, 3, 28]>::zeros();
-    x.adaptive_avg_pool1d::<0>();
+    let _ = x.adaptive_avg_pool1d::<0>();
 }

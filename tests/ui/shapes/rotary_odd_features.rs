@@ -1,5 +1,5 @@
 use shapegrad::prelude::*;
 
 fn main() {
-    Tensor::<shape![10, 15]>::ones().rotary(Rotary::HALVES, 0);
+    let _ = Tensor::<shape![10, 15]>::ones().rotary(shapegrad::Rotary::HALVES, 0);
 }

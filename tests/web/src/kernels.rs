@@ -1,7 +1,7 @@
 //! The kernels that are written in vectors, against plain loops. Small integers make every sum exact in any order.
 
 use shapegrad::prelude::*;
-use shapegrad::shape::Sizes;
+use shapegrad::shape::{Sizes, Window};
 use wasm_bindgen::prelude::*;
 
 dims!(Rows, Depth, Columns, Inputs, Outputs);

@@ -1,14 +1,16 @@
 //! Life with no files, one thread and addresses of 32 bits. Each error is thrown with its own message.
 
+use shapegrad::data::Loader;
 use shapegrad::io::{self, TensorFile};
-use shapegrad::nn::{Flatten, Relu};
+use shapegrad::nn::{BatchNorm, Conv2dOf, Flatten, Relu};
 use shapegrad::prelude::*;
+use shapegrad::shape::Window;
 use wasm_bindgen::prelude::*;
 
 /// The network of `tests/files/samples`.
 #[derive(Module)]
 struct Net {
-    features: (Conv2dOf<Const<2>, Const<3>, (Window<3, 1>, Window<2, 1>)>, BatchNorm2d<3>, Relu),
+    features: (Conv2dOf<Const<2>, Const<3>, (Window<3, 1>, Window<2, 1>)>, BatchNorm<3>, Relu),
     head: Linear<12, 5>,
 }
 

@@ -3,6 +3,7 @@
 use crate::data;
 use crate::setup::{Batch, Setup};
 use crate::workload::{Workload, with_adam};
+use shapegrad::nn::Conv2d;
 use shapegrad::prelude::*;
 
 /// The convolutions make `C` and then `D` channels, which flatten to `F` features.

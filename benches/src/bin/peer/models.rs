@@ -12,6 +12,8 @@ use crate::setup::{Batch, Setup};
 use crate::workload::{Loss, Workload};
 use gpt2::{Cache, Gpt2, Tokens, VOCABULARY};
 use resnet::{Images, ResNet18};
+use shapegrad::nn::Init;
+use shapegrad::optim::{AdamW, Sgd};
 use shapegrad::prelude::*;
 
 /// Weights repeat, so that they are quick to make. A prime above the vocabulary's size keeps all rows different.

@@ -3,6 +3,8 @@
 use crate::data;
 use crate::setup::{Batch, Setup};
 use crate::workload::{Workload, with_adam};
+use shapegrad::Attend;
+use shapegrad::nn::LayerNorm;
 use shapegrad::prelude::*;
 
 type Tokens<const T: usize, const W: usize> = Tensor<shape![Batch, { T }, { W }]>;

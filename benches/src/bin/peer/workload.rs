@@ -2,6 +2,7 @@
 
 use crate::data::norm;
 use crate::setup::Setup;
+use shapegrad::nn::Init;
 use shapegrad::optim::{Optimizer, Update};
 use shapegrad::prelude::*;
 

@@ -1,7 +1,8 @@
 //! Batch norm, over the channels of an array `[batch, channels, ..]`. Values per channel are `f64`.
 
 use super::math::Lane;
-use super::norm::{Standard, sum_of};
+use super::norm::Standard;
+use super::rows::sum_of;
 use super::{cast, chunk_len, simd, threads, to_vec};
 use crate::Result;
 use crate::device::{Array, ChannelNorm, DType, Statistics, with_float};
@@ -32,7 +33,8 @@ impl Channel {
 fn channel_sum<T: Lane, const N: usize>(arrays: [&Array; N], channel: usize, term: impl Fn([T; N]) -> T) -> f64 {
     let ((batch, channels, plane), values) = (arrays[0].dims().around(1), arrays.map(Array::values::<T>));
     let mut total = 0.0;
-    for item in 0..batch {
+    // Empty planes can come in any number.
+    for item in 0..if plane == 0 { 0 } else { batch } {
         total += sum_of(values.map(|values| &values[(item * channels + channel) * plane..][..plane]), &term);
     }
     total
@@ -124,7 +126,7 @@ fn pull_channels(x: &Array, channels: &[Channel], cotangent: &Array, terms: &[[f
 }
 
 fn numbers(vector: &Array) -> Result<Vec<f64>> {
-    Ok(to_vec(&cast(vector, DType::F64)?))
+    Ok(to_vec(&cast(vector, DType::F64)?.contiguous()?))
 }
 
 fn vector(dtype: DType, numbers: impl Iterator<Item = f64>) -> Result<Array> {
@@ -133,6 +135,8 @@ fn vector(dtype: DType, numbers: impl Iterator<Item = f64>) -> Result<Array> {
 }
 
 pub(crate) fn measure_channels(x: &Array, running: [&Array; 2], momentum: f64) -> Result<(Statistics, [Array; 2])> {
+    // These come first, as an empty `x` can have more channels than memory holds.
+    let running = [running[0].contiguous()?, running[1].contiguous()?];
     let (channels, (batch, _, plane)) = (measure(x)?, x.dims().around(1));
     let count = (batch * plane) as f64;
     let moved = |old: &Array, target: &dyn Fn(&Channel) -> f64| {
@@ -140,8 +144,8 @@ pub(crate) fn measure_channels(x: &Array, running: [&Array; 2], momentum: f64) -
             |(old, channel)| if count == 0.0 { old } else { (1.0 - momentum) * old + momentum * target(channel) };
         vector(old.dtype(), numbers(old)?.into_iter().zip(&channels).map(step))
     };
-    let mean = moved(running[0], &|channel| channel.mean[0] + channel.mean[1])?;
-    let variance = moved(running[1], &|channel| channel.variance * count / (count - 1.0))?;
+    let mean = moved(&running[0], &|channel| channel.mean[0] + channel.mean[1])?;
+    let variance = moved(&running[1], &|channel| channel.variance * count / (count - 1.0))?;
     let each = |part: fn(&Channel) -> f64| vector(DType::F64, channels.iter().map(part));
     let statistics = Statistics {
         mean: each(|channel| channel.mean[0])?,

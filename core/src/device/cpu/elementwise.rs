@@ -3,13 +3,15 @@
 //! Broadcast and strided operands are gathered a tile at a time, so each op compiles one loop and no more.
 
 use super::math::Lane;
-use super::strided::{Reader, TILE, copy, for_each_run};
+use super::strided::{Reader, TILE, for_each_run, untransposed};
 use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::{Array, Dims, with_float, with_type};
+use crate::error::ensure;
 use crate::few::CollectFew;
 use bytemuck::Pod;
 use smallvec::SmallVec;
+use std::ops::Range;
 
 /// Fills each output from the inputs. All slices have one length.
 pub(crate) type Loop<'a, T, U = T> = &'a (dyn Fn(&[&[T]], &mut [&mut [U]]) + Sync);
@@ -26,28 +28,42 @@ pub(crate) fn for_each_element<T: Pod + Sync, U: Pod + Send>(
     cost: usize,
     body: Loop<T, U>,
 ) {
-    /// The most operands that go straight to the loop.
-    const MOST: usize = 4;
     let count = dims.count();
     let chunk = chunk_len(count, cost);
-    if count == chunk && inputs.len().max(outputs.len()) <= MOST {
-        let (mut sources, mut targets): ([&[T]; MOST], [&mut [U]; MOST]) = Default::default();
-        let mut are_whole = true;
-        for (source, input) in sources.iter_mut().zip(inputs) {
-            *source = input.as_slice().unwrap_or_default();
-            are_whole &= source.len() == count;
-        }
-        let len = outputs.len();
-        for (target, output) in targets.iter_mut().zip(&mut *outputs) {
-            *target = output.as_mut().map(Array::values_mut).unwrap_or_default();
-            are_whole &= target.len() == count;
-        }
-        if are_whole {
-            return body(&sources[..inputs.len()], &mut targets[..len]);
-        }
+    let targets = outputs.iter_mut().map(|output| output.as_mut().map(Array::values_mut));
+    if count == chunk && run_in_place::<T, U, 4>(inputs, count, 0..count, targets, body) {
+        return;
     }
     // Whole tiles keep every task's vectors aligned.
     in_chunks(dims, inputs, outputs, chunk.next_multiple_of(TILE), body);
+}
+
+/// Runs `body` on a range of the operands where they lie, and returns true, if each is there with all `count` elements
+/// in order. It takes `MOST` inputs and as many outputs, which are cut to the range already.
+#[inline(always)]
+fn run_in_place<'a, T: Pod, U: Pod, const MOST: usize>(
+    inputs: &[&Array],
+    count: usize,
+    range: Range<usize>,
+    outputs: impl ExactSizeIterator<Item = Option<&'a mut [U]>>,
+    body: Loop<T, U>,
+) -> bool {
+    let results = outputs.len();
+    if inputs.len().max(results) > MOST {
+        return false;
+    }
+    let (mut sources, mut targets): ([&[T]; MOST], [&mut [U]; MOST]) =
+        ([&[]; MOST], std::array::from_fn(|_| Default::default()));
+    for (source, input) in sources.iter_mut().zip(inputs) {
+        let Some(values) = input.as_slice().filter(|values| values.len() == count) else { return false };
+        *source = &values[range.clone()];
+    }
+    for (target, output) in targets.iter_mut().zip(outputs) {
+        let Some(values) = output else { return false };
+        *target = values;
+    }
+    body(&sources[..inputs.len()], &mut targets[..results]);
+    true
 }
 
 #[inline(never)]
@@ -59,11 +75,9 @@ fn in_chunks<T: Pod + Sync, U: Pod + Send>(
     body: Loop<T, U>,
 ) {
     let count = dims.count();
-    // A tile holds too few rows to read a transposed operand well, so that is copied first, memory permitting.
-    let is_transposed = |input: &Array| Reader::<T>::new(input, *input.dims()).is_transposed();
     if count > 8 * TILE
-        && let Some(index) = inputs.iter().position(|input| is_transposed(input))
-        && let Ok(copied) = copy(inputs[index])
+        && let Some((index, copied)) =
+            inputs.iter().enumerate().find_map(|(i, input)| Some((i, untransposed::<T>(input)?)))
     {
         let mut inputs: Few<_> = inputs.into();
         inputs[index] = &copied;
@@ -89,13 +103,10 @@ fn run_range<T: Pod, U: Pod>(
     mut outputs: Few<Option<&mut [U]>>,
     body: Loop<T, U>,
 ) {
-    let in_place = |input: &'_ &Array| *input.dims() == dims && input.is_contiguous();
-    if len == 0 {
+    // The gradient of a function of four numbers reads them, its value and the cotangent.
+    let targets = outputs.iter_mut().map(Option::as_deref_mut);
+    if len == 0 || run_in_place::<T, U, 6>(inputs, dims.count(), start..start + len, targets, body) {
         return;
-    }
-    if inputs.iter().all(in_place) && outputs.iter().all(Option::is_some) {
-        let inputs: Few<_> = inputs.iter().map(|input| &input.values()[start..][..len]).collect_few();
-        return body(&inputs, &mut outputs.into_iter().flatten().collect_few::<[_; 4]>());
     }
     let tile = TILE.min(len);
     let readers: Few<Reader<T>> = inputs.iter().map(|input| Reader::new(input, dims)).collect_few();
@@ -138,6 +149,8 @@ pub(crate) fn add_assign(sum: &mut Array, part: &Array) -> Result<()> {
         }); F16 => half::f16, BF16 => half::bf16, F32 => f32, F64 => f64);
         return Ok(());
     }
+    // The caller may have seen a patch whose zeros another thread has written since.
+    ensure!(sum.dtype() == sum.dtype().computed_as(), "half floats are added in place only as a patch");
     let part = part.contiguous()?;
     with_float!(sum.dtype(), T => run::<T>(sum.values_mut(), part.values()));
     Ok(())

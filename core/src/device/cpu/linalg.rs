@@ -12,7 +12,8 @@ use faer::perm::PermRef;
 use faer::{MatMut, MatRef, Par};
 
 /// The half of a matrix that is read, with its diagonal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Triangle {
     /// What lies on and below the diagonal.
     Lower,
@@ -34,6 +35,11 @@ impl Stack {
         let mut values = cast(&matrices.clone().transposed(), DType::F64)?;
         values.make_writable()?;
         Ok(Stack { values, batch: batch.into(), rows, columns })
+    }
+
+    /// How many matrices have elements, and their rows. With none, the other sizes can be vast.
+    fn to_visit(&self) -> (usize, usize) {
+        if self.values.dims().count() == 0 { (0, 0) } else { (self.batch.count(), self.rows) }
     }
 
     fn matrix(&self, index: usize) -> MatRef<'_, f64> {
@@ -65,9 +71,9 @@ impl Stack {
 /// The lower Cholesky factor of each matrix, from its lower triangle.
 pub(crate) fn cholesky(matrices: &Array) -> Result<Array> {
     let mut stack = Stack::new(matrices)?;
-    let size = stack.rows;
+    let (count, size) = stack.to_visit();
     let mut scratch = MemBuffer::new(llt::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default()));
-    for index in 0..stack.batch.count() {
+    for index in 0..count {
         let (mut matrix, scratch) = (stack.matrix_mut(index), MemStack::new(&mut scratch));
         match llt::cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, scratch, Default::default()) {
             Ok(_) => (0..size).for_each(|column| (0..column).for_each(|row| matrix[(row, column)] = 0.0)),
@@ -99,10 +105,10 @@ struct Pivots {
 impl Factors {
     pub fn new(matrices: &Array, triangle: Option<Triangle>) -> Result<Factors> {
         let mut stack = Stack::new(matrices)?;
-        let size = stack.rows;
+        let (count, size) = stack.to_visit();
         let mut scratch =
             MemBuffer::new(lu::lu_in_place_scratch::<usize, f64>(size, size, Par::Seq, Default::default()));
-        let to_factor = if triangle.is_some() { 0 } else { stack.batch.count() };
+        let to_factor = if triangle.is_some() { 0 } else { count };
         let factor = |index| {
             let (mut forward, mut inverse, scratch) = (vec![0; size], vec![0; size], MemStack::new(&mut scratch));
             let matrix = stack.matrix_mut(index);
@@ -123,7 +129,7 @@ impl Factors {
     }
 
     pub fn ensure_regular(&self) -> Result<()> {
-        for index in 0..self.stack.batch.count() {
+        for index in 0..self.stack.to_visit().0 {
             if let Some(pivot) = self.zero_pivot(index) {
                 ensure!(false, "{} is singular: pivot {pivot} is 0", self.stack.describe(index));
             }
@@ -134,11 +140,11 @@ impl Factors {
     /// The solution of each system `AX = B`, or of its transpose. `right` has the matrices' leading axes.
     pub fn solve(&self, right: &Array, transposed: bool) -> Result<Array> {
         let mut solutions = Stack::new(right)?;
-        let (size, count) = (solutions.rows, solutions.columns);
+        let ((systems, size), count) = (solutions.to_visit(), solutions.columns);
         let plain = lu_solve::solve_in_place_scratch::<usize, f64>(size, count, Par::Seq);
         let flipped = lu_solve::solve_transpose_in_place_scratch::<usize, f64>(size, count, Par::Seq);
         let mut scratch = MemBuffer::new(plain.or(flipped));
-        for index in 0..self.stack.batch.count() {
+        for index in 0..systems {
             let (a, b) = (self.stack.matrix(index), solutions.matrix_mut(index));
             let Some(triangle) = self.triangle else {
                 let rows = PermRef::new_checked(&self.pivots[index].forward, &self.pivots[index].inverse, size);
@@ -161,7 +167,10 @@ impl Factors {
     pub fn summarize(&self, dtype: DType, of: fn(&[f64], f64) -> f64) -> Result<Array> {
         let summary = |index: usize| match self.zero_pivot(index) {
             Some(_) => of(&[0.0], 1.0),
-            None => of(&self.diagonal(index).collect::<Vec<_>>(), [1.0, -1.0][self.pivots[index].swaps % 2]),
+            None => of(
+                &self.diagonal(index).collect::<Vec<_>>(),
+                [1.0, -1.0][self.pivots.get(index).map_or(0, |pivots| pivots.swaps % 2)],
+            ),
         };
         cast(&Array::from_fn(self.stack.batch, summary)?, dtype)
     }

@@ -2,7 +2,6 @@
 
 mod attention;
 mod batch_norm;
-mod buffer;
 mod cast;
 mod conv;
 mod discrete;
@@ -21,6 +20,7 @@ mod random;
 mod reduce;
 mod resample;
 mod rotary;
+mod rows;
 pub(crate) mod simd;
 mod softmax;
 mod step;
@@ -29,7 +29,6 @@ pub(crate) mod threads;
 
 pub(crate) use attention::Attention;
 pub(super) use batch_norm::{batch_norm, batch_norm_backward, measure_channels};
-pub(super) use buffer::Buffer;
 pub(crate) use cast::cast;
 pub(super) use conv::convolve;
 pub(super) use discrete::{checked, choose, compare, integer_arithmetic, logic};
@@ -51,6 +50,10 @@ pub(super) use step::{adam, rms_prop, sgd};
 pub(crate) use strided::{copy, to_vec};
 pub(super) use strided::{write_among_zeros, write_slice};
 
+use crate::Result;
+use crate::device::{Array, Element};
+use std::sync::OnceLock;
+
 /// How many of `items` one task takes, when each costs as much as `cost` additions. Small work stays on one thread.
 #[inline]
 fn chunk_len(items: usize, cost: usize) -> usize {
@@ -61,4 +64,18 @@ fn chunk_len(items: usize, cost: usize) -> usize {
         return items.max(1);
     }
     items.div_ceil(tasks.min(4 * threads::count()))
+}
+
+/// Runs each task with `len` stale values of its own.
+fn for_each_with_scratch<T: math::Lane + Element, I: Send>(
+    items: Vec<I>,
+    len: usize,
+    task: impl Fn(I, &mut [T]) + Sync,
+) -> Result<()> {
+    let failure = OnceLock::new();
+    threads::for_each_item(items, |item| match Array::stale(T::DTYPE, [len].into()) {
+        Ok(mut scratch) => task(item, scratch.values_mut()),
+        Err(error) => _ = failure.set(error),
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }

@@ -1,7 +1,7 @@
 //! Layer norm and RMS norm, over the rows of a matrix.
 
 use super::math::Lane;
-use super::softmax::for_each_row_block;
+use super::rows::{for_each_row_block, sum_of};
 use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::kernels::reduce;
@@ -9,34 +9,6 @@ use crate::device::{Array, Reduction, RowNorm, with_float};
 
 /// The work of normalising one element, in additions.
 const COST: usize = 4;
-
-/// The sum of `term` over the columns of some rows of one length. It is the same on every vector width.
-#[inline(always)]
-pub(super) fn sum_of<T: Lane, const N: usize>(rows: [&[T]; N], term: impl Fn([T; N]) -> T) -> f64 {
-    const LANES: usize = 32;
-    /// Longer rows are summed in blocks, which bounds rounding error.
-    const BLOCK: usize = 128 * LANES;
-    let (len, mut total, mut start) = (rows[0].len(), 0.0, 0);
-    while len - start >= LANES {
-        let end = start + BLOCK.min((len - start) / LANES * LANES);
-        let mut lanes = [T::ZERO; LANES];
-        while start < end {
-            let groups: [&[T]; N] = std::array::from_fn(|row| &rows[row][start..][..LANES]);
-            for (i, lane) in lanes.iter_mut().enumerate() {
-                *lane += term(std::array::from_fn(|row| groups[row][i]));
-            }
-            start += LANES;
-        }
-        let eighths: [T; 8] = std::array::from_fn(|i| (lanes[i] + lanes[i + 8]) + (lanes[i + 16] + lanes[i + 24]));
-        let quarters: [T; 4] = std::array::from_fn(|i| eighths[i] + eighths[i + 4]);
-        total += ((quarters[0] + quarters[2]) + (quarters[1] + quarters[3])).to_f64();
-    }
-    let mut rest = T::ZERO;
-    for column in start..len {
-        rest += term(rows.map(|row| row[column]));
-    }
-    total + rest.to_f64()
-}
 
 /// The mean and the spread of some values. The mean is in two parts, so that a large offset costs no digits.
 #[derive(Clone, Copy)]

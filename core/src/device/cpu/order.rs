@@ -2,7 +2,7 @@
 
 use super::reduce::Reducible;
 use super::{cast, chunk_len, threads};
-use crate::device::{Array, Check, DType, Order, Scale, with_type};
+use crate::device::{Array, Check, DType, Element, Order, Scale, with_number, with_type};
 use crate::{Error, Result};
 
 pub(crate) fn cumsum(array: &Array, axis: usize, order: Order) -> Result<Array> {
@@ -23,7 +23,7 @@ pub(crate) fn cumsum(array: &Array, axis: usize, order: Order) -> Result<Array> 
 }
 
 pub(crate) fn ranking(rows: &Array, count: usize, order: Order) -> Result<Array> {
-    let (rows, last) = (keys(rows)?, rows.dims().len() - 1);
+    let (rows, last) = (rows.contiguous()?, rows.dims().len() - 1);
     let (len, mut positions) = (rows.dims()[last], Array::stale(DType::U32, rows.dims().with(last, count))?);
     if count == 0 {
         return Ok(positions);
@@ -32,10 +32,12 @@ pub(crate) fn ranking(rows: &Array, count: usize, order: Order) -> Result<Array>
     let flip = if order == Order::Ascending { 0 } else { !0 };
     threads::for_each_chunk(positions.values_mut::<u32>(), per_task * count, |task, positions| {
         let mut ranked: Vec<(i64, u32)> = Vec::with_capacity(len);
-        let rows = rows.values::<i64>().chunks_exact(len).skip(task * per_task);
-        for (row, positions) in rows.zip(positions.chunks_exact_mut(count)) {
+        for (row, positions) in (task * per_task..).zip(positions.chunks_exact_mut(count)) {
             ranked.clear();
-            ranked.extend(row.iter().map(|key| key ^ flip).zip(0..=u32::MAX));
+            with_number!(rows.dtype(), T => {
+                let keys = rows.values::<T>()[row * len..][..len].iter().map(|&element| key(element) ^ flip);
+                ranked.extend(keys.zip(0..=u32::MAX));
+            });
             ranked.select_nth_unstable(count - 1);
             ranked[..count].sort_unstable();
             positions.iter_mut().zip(&ranked).for_each(|(slot, ranked)| *slot = ranked.1);
@@ -44,24 +46,20 @@ pub(crate) fn ranking(rows: &Array, count: usize, order: Order) -> Result<Array>
     Ok(positions)
 }
 
-/// Contiguous integers in the order of the elements, so that one sort serves every type. Both zeros tie, and so do all
-/// NaNs, above every number.
-fn keys(array: &Array) -> Result<Array> {
-    if !array.dtype().is_float() {
-        return array.contiguous();
+/// An integer in the order of the elements, so that one sort serves every type. Both zeros tie, and so do all NaNs,
+/// above every number.
+#[inline(always)]
+fn key<E: Element>(element: E) -> i64 {
+    if !E::DTYPE.is_float() {
+        return element.to_integer();
     }
-    let wide = cast(array, DType::F64)?.contiguous()?;
-    let values = wide.values::<f64>();
-    Array::from_fn(*array.dims(), |i| match (values[i], values[i].abs().to_bits().cast_signed()) {
-        (value, _) if value.is_nan() => i64::MAX,
-        (value, size) => {
-            if value < 0.0 {
-                -size
-            } else {
-                size
-            }
-        }
-    })
+    let value = element.to_float();
+    let size = value.abs().to_bits().cast_signed();
+    match value {
+        _ if value.is_nan() => i64::MAX,
+        ..0.0 => -size,
+        _ => size,
+    }
 }
 
 pub(crate) fn sample(weights: &Array, scale: Scale, uniform: &Array) -> Result<Array> {

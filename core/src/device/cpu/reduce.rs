@@ -1,5 +1,6 @@
 //! Reductions along axes.
 
+use super::rows::{LANES, fold_row};
 use super::{chunk_len, simd, threads};
 use crate::Result;
 use crate::device::{Array, DType, Dims, Reduction, with_number};
@@ -41,30 +42,8 @@ reducible! {
     i64: MIN, MAX, i64::wrapping_add;
 }
 
-/// Independent accumulators, which let a row vectorise with the same result on every vector width.
-const LANES: usize = 32;
 /// No accumulator takes more terms than this. Longer axes are reduced as a tree, which bounds rounding error.
 const TERMS: usize = 128;
-
-/// Combines the elements of a row.
-#[inline(always)]
-pub(crate) fn fold_row<T: Copy>(row: &[T], identity: T, combine: impl Fn(T, T) -> T) -> T {
-    let (groups, rest) = row.as_chunks::<LANES>();
-    let total = rest.iter().fold(identity, |total, &value| combine(total, value));
-    if groups.is_empty() {
-        return total;
-    }
-    let mut lanes = [identity; LANES];
-    for group in groups {
-        for i in 0..LANES {
-            lanes[i] = combine(lanes[i], group[i]);
-        }
-    }
-    let quarter: [T; 8] =
-        std::array::from_fn(|i| combine(combine(lanes[i], lanes[i + 8]), combine(lanes[i + 16], lanes[i + 24])));
-    // If LLVM sees this serial tail, it shapes the loop above to suit it, which then runs at a quarter of the speed.
-    std::hint::black_box(quarter).into_iter().fold(total, combine)
-}
 
 /// Combines the rows of `block`, in order, into `totals`, which is one row wide.
 #[inline(always)]

@@ -1,7 +1,7 @@
 //! Rotary position embedding.
 
 use super::math::Lane;
-use super::softmax::for_each_row_block;
+use super::rows::for_each_row_block;
 use crate::Result;
 use crate::device::{Array, Rotation, with_float};
 
@@ -10,7 +10,8 @@ pub(crate) fn rotate(x: &Array, rotation: Rotation) -> Result<Array> {
     if x.dims().count() == 0 {
         return Ok(x.clone());
     }
-    let pairs = width / 2;
+    // First, so that a view which is too large for memory is refused before the tables are made.
+    let (x, pairs) = (&x.contiguous()?, width / 2);
     let (step, gap) = if rotation.interleaved { (2, 1) } else { (1, pairs) };
     let frequencies: Vec<f64> = (0..pairs).map(|i| libm::pow(rotation.base, -(i as f64) / pairs as f64)).collect();
     with_float!(x.dtype(), T => {

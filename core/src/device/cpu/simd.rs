@@ -3,7 +3,7 @@
 //! A kernel is a scalar loop that is inlined into one `#[target_feature]` function per path, where LLVM vectorises
 //! it. That takes three small functions, so a SIMD crate would only add build time.
 
-/// A set of vector instructions that this CPU has. Only this module makes one, so holding one is the proof.
+/// A set of vector instructions. Only the one that [`path`] returns is known to be on this CPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Path {
     /// What the build's target guarantees: SSE2, NEON, or wasm's SIMD if it was enabled.

@@ -1,34 +1,14 @@
 //! Softmax, its logarithm and cross-entropy, along the last axis.
 
 use super::math::{Lane, flushed};
-use super::reduce::{Reducible, fold_row};
+use super::reduce::Reducible;
+use super::rows::{fold_row, for_each_row_block};
 use super::simd::{self, Vectorized};
-use super::{chunk_len, threads};
 use crate::Result;
 use crate::device::{Array, Scale, with_float};
 
 /// The work of an exponential, in additions.
 const EXP_COST: usize = 8;
-
-/// Fills a new array like `inputs[0]`, handing `rows` whole rows of it and of each input, and the first row's number.
-pub(crate) fn for_each_row_block<T: Lane, const N: usize>(
-    inputs: [&Array; N],
-    cost: usize,
-    rows: impl Fn(usize, [&[T]; N], &mut [T]) + Sync,
-) -> Result<Array> {
-    let dims = *inputs[0].dims();
-    let mut result = Array::stale(inputs[0].dtype(), dims)?;
-    let inputs: smallvec::SmallVec<[Array; N]> =
-        inputs.iter().map(|input| input.contiguous()).collect::<Result<_>>()?;
-    if dims.count() > 0 {
-        let width = dims[dims.len() - 1];
-        let block = chunk_len(dims.count() / width, width * cost);
-        threads::for_each_chunk(result.values_mut(), block * width, |i, out| {
-            rows(i * block, std::array::from_fn(|n| &inputs[n].values()[i * block * width..][..out.len()]), out)
-        });
-    }
-    Ok(result)
-}
 
 #[inline(always)]
 fn exponentiate<T: Lane, const FMA: bool>(values: &mut [T]) {

@@ -12,9 +12,9 @@ use crate::device::{AdamStep, Array, RmsPropStep, SgdStep, with_float};
 
 /// Whether the path has a fused multiply-add. A closure cannot be generic over that, but it folds once inlined.
 #[derive(Clone, Copy)]
-struct Fused(bool);
+struct Fma(bool);
 
-impl Fused {
+impl Fma {
     #[inline(always)]
     fn mul_add<T: Lane>(self, x: T, factor: T, term: T) -> T {
         if self.0 { x.mul_add::<true>(factor, term) } else { x * factor + term }
@@ -30,8 +30,8 @@ fn square<T: Lane>(x: T) -> T {
 
 /// The next running average of squares.
 #[inline(always)]
-fn mean_square<T: Lane>(fused: Fused, old: T, gradient: T, keep: T, take: T) -> T {
-    fused.mul_add(square(gradient), take, at_least_or_zero(old, [2e-38, 1e-305]) * keep)
+fn mean_square<T: Lane>(fma: Fma, old: T, gradient: T, keep: T, take: T) -> T {
+    fma.mul_add(square(gradient), take, at_least_or_zero(old, [2e-38, 1e-305]) * keep)
 }
 
 /// The gradient with weight decay. With none, an infinite parameter does not make it NaN.
@@ -60,10 +60,10 @@ pub(crate) fn adam(param: &mut Array, gradient: &Array, state: &mut [&mut Array]
     with_float!(param.dtype(), T => {
         let [step_size, spread, take1, keep2, take2, eps, decay, shrink] =
             [step_size, spread, 1.0 - beta1, beta2, 1.0 - beta2, eps, weight_decay, shrink].map(T::from_f64);
-        run(param, gradient, state, #[inline(always)] move |fused, p: T, g, [mean, squares]| {
+        run(param, gradient, state, #[inline(always)] move |fma, p: T, g, [mean, squares]| {
             let g = decayed(g, p, decay);
-            let (mean, squares) = (flushed(fused.mul_add(g - mean, take1, mean)), mean_square(fused, squares, g, keep2, take2));
-            (fused.mul_add(p, shrink, -(step_size * mean / fused.mul_add(squares.sqrt(), spread, eps))), [mean, squares])
+            let (mean, squares) = (flushed(fma.mul_add(g - mean, take1, mean)), mean_square(fma, squares, g, keep2, take2));
+            (fma.mul_add(p, shrink, -(step_size * mean / fma.mul_add(squares.sqrt(), spread, eps))), [mean, squares])
         })
     })
 }
@@ -79,9 +79,9 @@ pub(crate) fn rms_prop(
             [step.rate, step.alpha, 1.0 - step.alpha, step.eps, step.momentum, step.weight_decay].map(T::from_f64);
         macro_rules! with_state {
             ($($mean:ident)?; $($buffer:ident)?) => {
-                run(param, gradient, state, #[inline(always)] move |fused, p: T, g, [squares $(, $mean)? $(, $buffer)?]| {
+                run(param, gradient, state, #[inline(always)] move |fma, p: T, g, [squares $(, $mean)? $(, $buffer)?]| {
                     let g = decayed(g, p, decay);
-                    let squares = mean_square(fused, squares, g, keep, take);
+                    let squares = mean_square(fma, squares, g, keep, take);
                     $(let $mean = flushed($mean + (g - $mean) * take);)?
                     // Rounding can take a variance just below zero.
                     let variance = squares $(- square($mean))?;
@@ -106,7 +106,7 @@ fn run<T: Lane, const N: usize>(
     param: &mut Array,
     gradient: &Array,
     state: &mut [&mut Array],
-    update: impl Fn(Fused, T, T, [T; N]) -> (T, [T; N]) + Copy + Sync,
+    update: impl Fn(Fma, T, T, [T; N]) -> (T, [T; N]) + Copy + Sync,
 ) -> Result<()> {
     /// Roughly, in additions.
     const COST: usize = 8;
@@ -118,8 +118,7 @@ fn run<T: Lane, const N: usize>(
             copy.values()
         }
     };
-    param.make_writable()?;
-    state.iter_mut().try_for_each(|array| array.make_writable())?;
+    param.make_writable_with(state)?;
     let state: &mut [&mut Array; N] = state.try_into().expect("the rule names the state that its kernel takes");
     let (mut param, mut state) = (param.values_mut::<T>(), state.each_mut().map(|array| array.values_mut::<T>()));
     let part = |(param, gradient, state)| simd::dispatch(Sweep { param, gradient, state, update });
@@ -145,7 +144,7 @@ struct Sweep<'a, T, F, const N: usize> {
     update: F,
 }
 
-impl<T: Lane, F: Fn(Fused, T, T, [T; N]) -> (T, [T; N]), const N: usize> Vectorized for Sweep<'_, T, F, N> {
+impl<T: Lane, F: Fn(Fma, T, T, [T; N]) -> (T, [T; N]), const N: usize> Vectorized for Sweep<'_, T, F, N> {
     type Output = ();
     const WIDEST: Width = Width::Medium;
 
@@ -163,7 +162,7 @@ impl<T: Lane, F: Fn(Fused, T, T, [T; N]) -> (T, [T; N]), const N: usize> Vectori
             for k in 0..N {
                 own[k] = state[k][i];
             }
-            (param[i], own) = update(Fused(FMA), param[i], gradient[i], own);
+            (param[i], own) = update(Fma(FMA), param[i], gradient[i], own);
             for k in 0..N {
                 state[k][i] = own[k];
             }

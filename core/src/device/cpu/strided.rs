@@ -1,8 +1,8 @@
 //! Reading any view in row-major order, and the copies built on that.
 
-use super::{Buffer, chunk_len, threads};
+use super::{chunk_len, threads};
 use crate::Result;
-use crate::device::{Array, Dims, Element, Layout, Patch, Stored, with_width};
+use crate::device::{Array, Buffer, Dims, Element, Layout, Patch, with_width};
 use bytemuck::Pod;
 
 /// The elements that a kernel handles at a time when it cannot read an operand in place.
@@ -29,7 +29,7 @@ impl<'a, T: Pod> Reader<'a, T> {
     }
 
     /// Whether it is the columns that lie side by side, so that rows are best read a band at a time.
-    pub fn is_transposed(&self) -> bool {
+    fn is_transposed(&self) -> bool {
         matches!((&*self.layout.dims, &*self.layout.strides), ([.., (BAND..), (BAND..)], [.., 1, (2..)]))
     }
 
@@ -109,6 +109,12 @@ pub(crate) fn copy(array: &Array) -> Result<Array> {
     Ok(result)
 }
 
+/// A copy of a transposed view, memory permitting, as a tile holds too few of its rows to read it well.
+pub(super) fn untransposed<T: Pod>(array: &Array) -> Option<Array> {
+    let is_transposed = !array.is_contiguous() && Reader::<T>::new(array, *array.dims()).is_transposed();
+    is_transposed.then(|| copy(array).ok()).flatten()
+}
+
 pub(crate) fn write_slice(target: &mut Array, part: &Array, axis: usize, start: usize, step: usize) {
     let patch = Patch { part: part.clone(), dims: *target.dims(), axis, start, step };
     with_width!(target.dtype(), T => write_patch::<T>(target.values_mut(), &patch));
@@ -139,9 +145,12 @@ pub(super) fn for_each_run<T>(target: &mut [T], patch: &Patch, mut visit: impl F
     }
 }
 
-/// The elements in row-major order.
+/// The elements in row-major order. Panics if there is no room for them, as a view can repeat any number.
+#[track_caller]
 pub(crate) fn to_vec<E: Element>(array: &Array) -> Vec<E> {
-    let mut bits = vec![Stored::to_bits(E::default()); array.dims().count()];
+    let Ok(mut bits) = bytemuck::allocation::try_zeroed_vec::<E::Bits>(array.dims().count()) else {
+        panic!("cannot copy out a tensor of shape {:?}: out of memory", array.dims())
+    };
     Reader::new(array, *array.dims()).read(0, &mut bits);
     bits.into_iter().map(E::from_bits).collect()
 }

@@ -20,7 +20,14 @@ static SHARERS: OnceLock<usize> = OnceLock::new();
 
 /// Sets how many threads share the work on the CPU, in place of `SHAPEGRAD_THREADS`. Call it before any tensor op.
 ///
-/// It is an error if the count is not from 1 to 1024, or if another is already in use. WebAssembly has only one.
+/// ```
+/// shapegrad::set_threads(1)?;
+/// assert!(shapegrad::set_threads(2).is_err());
+/// # Ok::<(), shapegrad::Error>(())
+/// ```
+///
+/// # Errors
+/// If the count is not from 1 to 1024, or if another is already in use. WebAssembly has only one thread.
 pub fn set_threads(count: usize) -> crate::Result<()> {
     crate::error::ensure!(HAS_THREADS || count == 1, "the thread count must be 1 on WebAssembly, not {count}");
     crate::error::ensure!(

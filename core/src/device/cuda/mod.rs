@@ -11,6 +11,7 @@ mod launch;
 mod modules;
 #[cfg(feature = "mpi")]
 pub(crate) mod nccl;
+mod operands;
 mod queue;
 pub(crate) mod source;
 mod staging;
@@ -108,6 +109,12 @@ impl Cuda {
     }
 }
 
+/// The bytes that the driver may copy to or from an array. It cannot tell where one ends within a block.
+fn byte_len(array: &Array) -> usize {
+    assert!(array.is_contiguous(), "the driver copies a contiguous array");
+    array.dims().count() * array.dtype().size()
+}
+
 impl Backend for Cuda {
     fn name(&self) -> &str {
         &self.name
@@ -167,6 +174,7 @@ impl Backend for Cuda {
     }
 
     fn upload(&self, target: &Array, bytes: &[u8]) {
+        assert_eq!(bytes.len(), byte_len(target), "an upload fills its array");
         if bytes.len() <= queue::LARGEST_ATTACHMENT && self.lock().queue.captures > 0 {
             return self.launch("copy", "copy_bytes").attach(bytes).write(target).size(bytes.len()).over(bytes.len());
         }
@@ -178,6 +186,7 @@ impl Backend for Cuda {
     }
 
     fn download(&self, source: &Array, bytes: &mut [u8]) -> Result<()> {
+        assert_eq!(bytes.len(), byte_len(source), "a download reads its whole array");
         self.finish(|state| {
             if !state.faults.can_read(source) {
                 return Ok(());

@@ -7,9 +7,9 @@ pub(super) mod conv;
 pub(super) mod faults;
 pub(super) mod index;
 pub(super) mod matmul;
+pub(super) mod norm;
 pub(super) mod order;
 pub(super) mod print;
-pub(super) mod step;
 pub(super) mod tables;
 pub(super) mod window;
 
@@ -24,7 +24,7 @@ pub(super) type Outcome<T = ()> = std::result::Result<T, String>;
 macro_rules! by_function_of_that_name {
     ($($(#[$doc:meta])* on $on:expr => fn $name:ident($($argument:ident: $ty:ty),*) -> $result:ty;)*) => {
         const _: () = {
-            use crate::device::gpu::{conv::convolve, index::*, matmul::*, order::ranking, window::*};
+            use crate::device::gpu::{conv::convolve, index::*, matmul::*, norm::row_norm_backward, order::ranking, window::*};
             use crate::device::{Array, Check, Convolution, Dims, Resampling, Role, Windows, spec::*};
             impl crate::device::backend::Families for Gpu {
                 $(fn $name(&self, $($argument: $ty),*) -> crate::Result<$result> { $name(self, $($argument),*) })*
@@ -56,10 +56,4 @@ pub(super) fn admitted(integers: &Array, check: Check) -> Result<(i64, u64)> {
     let (first, count) = check.span();
     ensure!(count > 0 || integers.dims().count() == 0, "no index is in range for an axis of size 0");
     Ok((first, count))
-}
-
-/// New vectors with an element for each channel of `x`.
-pub(super) fn per_channel<const N: usize>(x: &Array) -> Result<[Array; N]> {
-    let vectors: Vec<Array> = (0..N).map(|_| x.fresh(x.dtype(), [x.dims()[1]].into())).collect::<Result<_>>()?;
-    Ok(vectors.try_into().unwrap_or_else(|_| unreachable!("there are N")))
 }

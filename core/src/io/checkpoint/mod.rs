@@ -27,8 +27,10 @@ pub trait Resumable: Part {}
 
 /// Saves a model with its buffers and the random state of its dropout, and the other parts of a run.
 ///
-/// A kill or a full disk leaves the previous file whole. The file is also one of weights, for
-/// [`load_weights`](super::load_weights).
+/// The file is also one of weights, for [`load_weights`](super::load_weights).
+///
+/// # Errors
+/// If it cannot be written. That, or a kill, leaves the previous file whole.
 ///
 /// ```
 /// use shapegrad::{io, prelude::*};
@@ -50,10 +52,12 @@ pub fn save_checkpoint(path: impl AsRef<Path>, model: &impl Module, parts: &[&dy
 
 /// Puts a run back where [`save_checkpoint`] found it. Parts of one kind come in the order that they were saved in.
 ///
-/// Build the model and the parts as the first run did. It is an error if the file is damaged or of a newer version, or
-/// if they differ from it in the model's names, shapes, element types, ties or random streams, in the list of parts, or
-/// in a part's settings. Nothing is changed then. Learning rates are restored, not compared. The file does not know a
-/// layer's settings, such as a dropout's probability, nor what a closure does, so a change to those goes unseen.
+/// Build the model and the parts as the first run did. Learning rates are restored, not compared. The file does not
+/// know a layer's settings, such as a dropout's probability, nor what a closure does, so a change to those goes unseen.
+///
+/// # Errors
+/// If the file is damaged or of a newer version, or differs in the model's names, shapes, element types, ties or random
+/// streams, in the list of parts, or in a part's settings. Nothing is changed then.
 pub fn load_checkpoint(
     path: impl AsRef<Path>,
     model: &mut impl Module,
@@ -64,6 +68,9 @@ pub fn load_checkpoint(
 
 impl TensorFile<'_> {
     /// As [`load_checkpoint`], for a file that is in memory or whose model's tensors have been renamed.
+    ///
+    /// # Errors
+    /// As [`load_checkpoint`].
     pub fn resume(&self, model: &mut impl Module, parts: &mut [&mut dyn Resumable]) -> Result<()> {
         load(self, model, parts)
     }

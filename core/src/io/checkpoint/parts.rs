@@ -6,7 +6,7 @@ use crate::data::{Examples, Loader, Place};
 use crate::device::{Array, Element};
 use crate::io::host;
 use crate::io::weights::{Fit, Plan, targets};
-use crate::nn::visit::{self, PartMut, Path};
+use crate::nn::visit::{each_stream, replace_streams};
 use crate::nn::{Module, RandomStream};
 use crate::optim::Average;
 use crate::shape::Shape;
@@ -34,11 +34,7 @@ const STREAMS: &str = "streams/";
 
 fn streams(model: &dyn Module) -> Vec<(String, &RandomStream)> {
     let mut found = Vec::new();
-    model.visit(&Path::Root, &mut |path, part| {
-        if let visit::Part::Stream(stream) = part {
-            found.push((format!("{STREAMS}{path}"), stream));
-        }
-    });
+    each_stream(model, |path, stream| found.push((format!("{STREAMS}{path}"), stream)));
     found
 }
 
@@ -63,11 +59,7 @@ pub(super) fn prepare_streams(
         |name| Ok(RandomStream::at(section.note(&format!("{name}.key"))?, section.note(&format!("{name}.drawn"))?));
     let mut saved = own.into_iter().map(|(name, _)| read(name)).collect::<Result<Vec<_>>>()?.into_iter();
     Ok(move |model: &mut dyn Module| {
-        model.visit_mut(&mut |part| {
-            if let PartMut::Stream(stream) = part {
-                *stream = saved.next().expect("both walks meet the same streams");
-            }
-        })
+        replace_streams(model, |_| saved.next().expect("both walks meet the same streams"))
     })
 }
 

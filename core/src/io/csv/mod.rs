@@ -46,11 +46,17 @@ pub struct Csv {
 
 impl Csv {
     /// Reads a file of UTF-8.
+    ///
+    /// # Errors
+    /// If it cannot be read, or is not UTF-8.
     pub fn open(path: impl AsRef<Path>) -> Result<Csv> {
         Csv::new(&Source::open(path.as_ref())?)
     }
 
     /// Reads the contents of a file.
+    ///
+    /// # Errors
+    /// If they are not UTF-8.
     pub fn from_bytes(bytes: &[u8]) -> Result<Csv> {
         Csv::new(&Source::memory(bytes.into()))
     }
@@ -90,8 +96,10 @@ impl Csv {
 
     /// The names of the columns, for a table that is not known beforehand.
     ///
-    /// With no name to go by, the header is taken to be the first row as wide as the rows of numbers. It is an
-    /// error if that row could be an example.
+    /// With no name to go by, the header is taken to be the first row as wide as the rows of numbers.
+    ///
+    /// # Errors
+    /// If that row could be an example.
     pub fn names(&self) -> Result<Vec<String>> {
         let table =
             Table::guess(&self.text, self.mark == Some(Mark::Comma)).map_err(|cause| fault(&self.path, cause))?;
@@ -99,6 +107,9 @@ impl Csv {
     }
 
     /// Those of the [`names`](Self::names) whose columns hold any number.
+    ///
+    /// # Errors
+    /// As `names`, or if a row is malformed.
     pub fn numeric_names(&self) -> Result<Vec<String>> {
         let find = || {
             let table = Table::guess(&self.text, self.mark == Some(Mark::Comma))?;
@@ -119,17 +130,27 @@ impl Csv {
 
     /// One column, as a tensor of shape `[rows]`.
     ///
-    /// A float type rounds each number, and any other type must hold it exactly. An error names the row and the column.
+    /// A float type rounds each number, and any other type must hold it exactly.
+    ///
+    /// # Errors
+    /// If there is no such column, the shape is not `S`, or a cell is no number of type `E` or is ambiguous. The message
+    /// names the row and the column.
     pub fn column<S: Shape, E: Element>(&self, name: &str) -> Result<Tensor<S, E>> {
         self.read(&[name], false, |rows, _| vec![rows])
     }
 
     /// These columns in this order, as a tensor of shape `[rows, columns]`.
+    ///
+    /// # Errors
+    /// As [`column`](Self::column).
     pub fn columns<S: Shape, E: Element>(&self, names: impl IntoIterator<Item: AsRef<str>>) -> Result<Tensor<S, E>> {
         self.read(&Vec::from_iter(names), false, |rows, columns| vec![rows, columns])
     }
 
     /// Every column that has a name other than these, in the file's order, as a tensor of shape `[rows, columns]`.
+    ///
+    /// # Errors
+    /// As [`column`](Self::column).
     pub fn columns_except<S: Shape, E: Element>(
         &self,
         names: impl IntoIterator<Item: AsRef<str>>,

@@ -118,8 +118,10 @@ impl Lbfgs {
 
     /// Minimises from `start`. The function returns the loss and its gradient, as `f::value_and_grad` does.
     ///
-    /// Frozen parameters stay, and tied ones move as one. A step to where the loss is not finite is shortened. It is
-    /// an error if the loss or the gradient is not finite at the start, or the gradient has other sizes than the value.
+    /// Frozen parameters stay, and tied ones move as one. A step to where the loss is not finite is shortened.
+    ///
+    /// # Errors
+    /// If the loss or the gradient is not finite at the start, or the gradient has other sizes than the value.
     pub fn minimize<T: Rebuild<Owned = T> + Variable, L: Loss>(
         &self,
         start: &T,

@@ -20,7 +20,7 @@ pub trait Sealed {
 macro_rules! reductions {
     ($($(#[$doc:meta])* $name:ident = $reduce:ident -> $out:ty;)*) => {$(
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
         pub struct $name;
 
         impl Sealed for $name {
@@ -44,7 +44,7 @@ reductions! {
 /// The options of a loss on class labels. A [`Reduction`] alone converts to these.
 ///
 /// ```
-/// use shapegrad::loss::{LabelOptions, Unreduced};
+/// use shapegrad::losses::{LabelOptions, Unreduced};
 /// use shapegrad::prelude::*;
 ///
 /// let (logits, labels) = (Tensor::<shape![2, 4]>::zeros(), Tensor::new([3_i64, -100]));

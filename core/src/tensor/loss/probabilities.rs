@@ -12,6 +12,17 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     /// The mean binary cross-entropy of probabilities, with each logarithm held at -100 or above.
     ///
     /// Prefer [`bce_logits`](Self::bce_logits), which keeps its gradient where a sigmoid saturates.
+    ///
+    /// Shape: two of `[..]` give `[]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let loss: Scalar = Tensor::new([0.5, 0.5]).bce(&Tensor::new([1.0, 0.0]));
+    /// assert_eq!(format!("{loss:.4}"), "0.6931"); // ln(2)
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
     #[doc(alias = "binary_cross_entropy")]
     #[primitive]
     pub fn bce<T: Shape>(&self, target: &Tensor<T, E>) -> Scalar<E>
@@ -22,6 +33,18 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     }
 
     /// [`bce`](Self::bce) with any [`Reduction`].
+    ///
+    /// Shape: two of `[..]` give `[]`, or `[..]` if [`Unreduced`](crate::losses::Unreduced).
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::losses::Unreduced;
+    /// let loss: Tensor<shape![2]> = Tensor::new([1.0, 0.0]).bce_with(&Tensor::new([1.0, 1.0]), Unreduced);
+    /// assert_eq!(loss.to_array(), [0.0, 100.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
     #[primitive]
     pub fn bce_with<T: Shape, R: Reduction>(
         &self,
@@ -35,7 +58,18 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     }
 
     /// The mean binary cross-entropy of logits against probabilities.
-    #[doc(alias = "binary_cross_entropy_with_logits")]
+    ///
+    /// Shape: two of `[..]` give `[]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let loss: Scalar = Tensor::new([0.0, 0.0]).bce_logits(&Tensor::new([1.0, 0.0]));
+    /// assert_eq!(format!("{loss:.4}"), "0.6931"); // ln(2)
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
+    #[doc(alias("binary_cross_entropy_with_logits", "BCEWithLogitsLoss"))]
     #[primitive]
     pub fn bce_logits<T: Shape>(&self, target: &Tensor<T, E>) -> Scalar<E>
     where
@@ -45,6 +79,18 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     }
 
     /// [`bce_logits`](Self::bce_logits) with any [`Reduction`].
+    ///
+    /// Shape: two of `[..]` give `[]`, or `[..]` if [`Unreduced`](crate::losses::Unreduced).
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::losses::Unreduced;
+    /// let loss: Tensor<shape![2]> = Tensor::new([500.0, -500.0]).bce_logits_with(&Tensor::new([1.0, 1.0]), Unreduced);
+    /// assert_eq!(loss.to_array(), [0.0, 500.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
     #[primitive]
     pub fn bce_logits_with<T: Shape, R: Reduction>(
         &self,
@@ -57,8 +103,22 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::bce_logits(&self.raw, &target.raw, None, R::REDUCE)
     }
 
-    /// [`bce_logits_with`](Self::bce_logits_with), with the positive part of each term times `pos_weight`, which
-    /// broadcasts to the logits' shape.
+    /// [`bce_logits_with`](Self::bce_logits_with), with the positive part of each term times `pos_weight`.
+    ///
+    /// Shape: two of `[..]` give `[]`, or `[..]` if [`Unreduced`](crate::losses::Unreduced). The weight broadcasts to
+    /// `[..]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::losses::Sum;
+    /// let (logits, target) = (Tensor::new([0.0, 0.0]), Tensor::new([1.0, 0.0]));
+    /// let loss: Scalar = logits.weighted_bce_logits(&target, &Tensor::new(9.0), Sum);
+    /// assert_eq!(format!("{loss:.4}"), "6.9315"); // 10 ln(2)
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
+    #[doc(alias = "pos_weight")]
     #[primitive]
     pub fn weighted_bce_logits<T: Shape, W: Shape + Expand<S>, R: Reduction>(
         &self,
@@ -72,7 +132,18 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::bce_logits(&self.raw, &target.raw, Some(&pos_weight.raw), R::REDUCE)
     }
 
-    /// The cross-entropy of logits `[.., classes]` against probabilities, as a mean over `[..]`.
+    /// The cross-entropy of logits against probabilities, as a mean over the rows.
+    ///
+    /// Shape: two of `[.., Classes]` give `[]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let loss: Scalar = Tensor::new([[0.0, 0.0]]).soft_cross_entropy(&Tensor::new([[0.25, 0.75]]));
+    /// assert_eq!(format!("{loss:.4}"), "0.6931"); // ln(2)
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
     #[primitive]
     pub fn soft_cross_entropy<T: Shape>(&self, target: &Tensor<T, E>) -> Scalar<E>
     where
@@ -81,7 +152,20 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::soft_cross_entropy(&self.raw, &target.raw, Reduce::Mean)
     }
 
-    /// [`soft_cross_entropy`](Self::soft_cross_entropy) with any [`Reduction`] over `[..]`.
+    /// [`soft_cross_entropy`](Self::soft_cross_entropy) with any [`Reduction`] over the rows.
+    ///
+    /// Shape: two of `[.., Classes]` give `[]`, or `[..]` if [`Unreduced`](crate::losses::Unreduced).
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::losses::Unreduced;
+    /// let (logits, target) = (Tensor::new([[0.0, 1000.0]]), Tensor::new([[0.25, 0.75]]));
+    /// let loss: Tensor<shape![1]> = logits.soft_cross_entropy_with(&target, Unreduced);
+    /// assert_eq!(loss.to_array(), [250.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
     #[primitive]
     pub fn soft_cross_entropy_with<T: Shape, R: Reduction>(
         &self,
@@ -94,8 +178,21 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::soft_cross_entropy(&self.raw, &target.raw, R::REDUCE)
     }
 
-    /// The Kullback-Leibler divergence of log-probabilities `[.., classes]` from the target's probabilities, as a
-    /// mean over `[..]`. For a matrix, that is PyTorch's `reduction="batchmean"`.
+    /// The Kullback-Leibler divergence of log-probabilities from the target's probabilities, as a mean over the rows.
+    ///
+    /// For a matrix, that is PyTorch's `reduction="batchmean"`.
+    ///
+    /// Shape: two of `[.., Classes]` give `[]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let loss: Scalar = Tensor::new([[0.5, 0.5]]).log().kl_div(&Tensor::new([[1.0, 0.0]]));
+    /// assert_eq!(format!("{loss:.4}"), "0.6931"); // ln(2)
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
+    #[doc(alias = "KLDivLoss")]
     #[primitive]
     pub fn kl_div<T: Shape>(&self, target: &Tensor<T, E>) -> Scalar<E>
     where
@@ -104,7 +201,20 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::kl_div(&self.raw, &target.raw, Reduce::Mean)
     }
 
-    /// [`kl_div`](Self::kl_div) with any [`Reduction`] over `[..]`.
+    /// [`kl_div`](Self::kl_div) with any [`Reduction`] over the rows.
+    ///
+    /// Shape: two of `[.., Classes]` give `[]`, or `[..]` if [`Unreduced`](crate::losses::Unreduced).
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::losses::Unreduced;
+    /// let target = Tensor::new([[0.0, 1.0], [1.0, 0.0]]);
+    /// let loss: Tensor<shape![2]> = Tensor::new([[-1.0, -2.0], [-3.0, -4.0]]).kl_div_with(&target, Unreduced);
+    /// assert_eq!(loss.to_array(), [2.0, 3.0]);
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
     #[primitive]
     pub fn kl_div_with<T: Shape, R: Reduction>(
         &self,
@@ -118,6 +228,18 @@ impl<S: Shape, E: Float> Tensor<S, E> {
     }
 
     /// [`kl_div`](Self::kl_div) from a target of log-probabilities.
+    ///
+    /// Shape: two of `[.., Classes]` give `[]`.
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// let loss: Scalar = Tensor::new([[0.25, 0.75]]).log().kl_div_log(&Tensor::new([[0.5, 0.5]]).log());
+    /// assert_eq!(format!("{loss:.4}"), "0.1438"); // ln(4 / 3) / 2
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
+    #[doc(alias = "log_target")]
     #[primitive]
     pub fn kl_div_log<T: Shape>(&self, target: &Tensor<T, E>) -> Scalar<E>
     where
@@ -126,7 +248,20 @@ impl<S: Shape, E: Float> Tensor<S, E> {
         rules::kl_div_log(&self.raw, &target.raw, Reduce::Mean)
     }
 
-    /// [`kl_div_log`](Self::kl_div_log) with any [`Reduction`] over `[..]`.
+    /// [`kl_div_log`](Self::kl_div_log) with any [`Reduction`] over the rows.
+    ///
+    /// Shape: two of `[.., Classes]` give `[]`, or `[..]` if [`Unreduced`](crate::losses::Unreduced).
+    ///
+    /// ```
+    /// # use shapegrad::prelude::*;
+    /// use shapegrad::losses::Sum;
+    /// let (x, target) = (Tensor::new([[0.25, 0.75]; 2]).log(), Tensor::new([[0.5, 0.5]; 2]).log());
+    /// let loss: Scalar = x.kl_div_log_with(&target, Sum);
+    /// assert_eq!(format!("{loss:.4}"), "0.2877"); // ln(4 / 3)
+    /// ```
+    ///
+    /// # Panics
+    /// If run-time sizes differ.
     #[primitive]
     pub fn kl_div_log_with<T: Shape, R: Reduction>(
         &self,

@@ -26,6 +26,9 @@ impl Lower {
                 *written |= arguments;
                 self.activate(&owner, arguments);
             }
+            None if arguments != 0 && self.binding_of(without_parentheses(place)).is_some() => {
+                return self.refuse(place, "a write to this variable", "declare it with `let mut`");
+            }
             None if arguments != 0 => {
                 return self.refuse(
                     place,

@@ -5,7 +5,7 @@ use super::expression::entry;
 use super::inert::QUERIES;
 use super::value::{ANY_DEPTH, Form, Value};
 use crate::differentiable::linear::numbered;
-use crate::differentiable::syntax::{is_capitalised, is_named, is_simple, without_parentheses};
+use crate::differentiable::syntax::{is_capitalised, is_named, is_simple, owner_of, without_parentheses};
 use crate::names::{companion, local, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -104,6 +104,9 @@ impl Lower {
         if self.plain_functions.iter().any(|name| path.is_ident(name)) {
             let what = format!("a call of the plain function `{}`", last.ident);
             return self.refuse(callee, &what, "mark it `#[differentiable]`, or write `constant!(..)` around the call");
+        }
+        if let Some(advice) = plain_spelling(callee) {
+            return self.refuse(callee, "this call through a standard trait", advice);
         }
         let (companion, weight) = self.callee(callee);
         self.called(quote_spanned!(span=> #companion(#(#inputs),*)), &inputs, weight, span)
@@ -213,8 +216,26 @@ impl Lower {
 }
 
 fn is_associated(callee: &ExprPath) -> bool {
-    let owner = callee.path.segments.iter().nth_back(1).map(|owner| &owner.ident);
-    callee.qself.is_some() || owner.is_some_and(|owner| is_capitalised(owner) || owner == "f32" || owner == "f64")
+    callee.qself.is_some() || owner_of(callee).is_some()
+}
+
+/// What to write in place of a call through one of the standard library's traits, which have no companions.
+fn plain_spelling(callee: &ExprPath) -> Option<&'static str> {
+    let (owner, name) = (owner_of(callee)?.to_string(), &callee.path.segments.last()?.ident);
+    match owner.as_str() {
+        _ if *name != owner.to_lowercase() => None,
+        "Add" | "Sub" | "Mul" | "Div" | "Rem" | "Neg" => Some("write the operator"),
+        "From" | "Into" => Some("convert a float with `as`"),
+        "Clone" => Some("write `.clone()`"),
+        _ => None,
+    }
+}
+
+/// A path whose errors name the way out. See [`with_advice`](crate::differentiable::with_advice).
+fn advised(path: &ExprPath, span: Span) -> TokenStream {
+    let runtime = runtime(span);
+    let advice = quote_spanned!(span=> mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant);
+    quote_spanned!(span=> #runtime::#advice!(#path))
 }
 
 /// The type that holds a free function's companion, and the call's generic arguments.
@@ -222,9 +243,7 @@ fn free_function(callee: &ExprPath) -> (TokenStream, syn::PathArguments) {
     let mut callee = callee.clone();
     let last = callee.path.segments.last_mut().expect("a path has a segment");
     let (span, turbofish) = (last.ident.span(), std::mem::take(&mut last.arguments));
-    let runtime = runtime(span);
-    let advice = quote_spanned!(span=> mark_the_function_differentiable_or_give_it_a_rule_or_make_the_call_constant);
-    (quote_spanned!(span=> #runtime::#advice!(#callee)), turbofish)
+    (advised(&callee, span), turbofish)
 }
 
 /// `Type::f` has the companion `Type::derivative_of_f`, and a free `f` has `f::derivative`.
@@ -236,7 +255,10 @@ pub fn companion_path(callee: &ExprPath) -> TokenStream {
     let mut callee = callee.clone();
     let last = callee.path.segments.last_mut().expect("a path has a segment");
     last.ident = companion(&last.ident);
-    quote!(#callee)
+    let span = last.ident.span();
+    // Where a trait has no such method, the compiler says only that the trait is not a type.
+    let may_be_trait = callee.qself.is_none() && owner_of(&callee).is_some_and(|owner| owner != "Self");
+    if may_be_trait { advised(&callee, span) } else { quote!(#callee) }
 }
 
 /// Whether an expression is a variable, a field of one or a borrow of either, with nothing to work out.

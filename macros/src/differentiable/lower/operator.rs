@@ -81,9 +81,12 @@ impl Lower {
     /// Keeps as little of an operand as will do, and returns the sweeps' reference to it.
     fn kept(&mut self, written: &Value, value: &Value, is_read: bool, span: Span) -> TokenStream {
         let runtime = runtime(span);
-        let whole = quote_spanned!(span=> #runtime::Operand::whole(&#value));
+        // Every token that an error can point at is the operator's, so a type that is no operand is reported once.
+        let operand = Ident::new("__operand", span);
+        let keep = |part| quote_spanned!(span=> match &#value { #operand => #runtime::Operand::#part(#operand) });
+        let [whole, outline] = ["whole", "outline"].map(|part| keep(Ident::new(part, span)));
         let saved = if !is_read {
-            self.save(quote_spanned!(span=> #runtime::Operand::outline(&#value)))
+            self.save(outline)
         } else if written.form == Form::Literal {
             let witness = self.save(quote!(#runtime::type_of(&#value)));
             return quote_spanned!(span=> &#runtime::again(#witness, #written));

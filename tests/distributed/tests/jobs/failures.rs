@@ -2,6 +2,7 @@
 
 use crate::launch::{Job, as_rank, be_killed, case};
 use crate::training::{Batch, data};
+use shapegrad::data::Loader;
 use shapegrad::prelude::*;
 use shapegrad::{Error, Result, distributed};
 

@@ -3,6 +3,8 @@
 use crate::launch::{Job, as_rank};
 use crate::training::{Batch, values};
 use shapegrad::distributed::Cluster;
+use shapegrad::nn::{BatchNorm, Buffer};
+use shapegrad::optim::Sgd;
 use shapegrad::prelude::*;
 use shapegrad::{Result, bf16, f16};
 
@@ -35,7 +37,7 @@ pub fn share_buffers(cluster: &Cluster) -> Result<()> {
     let rank = cluster.rank();
     let mask = Buffer::new(Tensor::new([0.1_f32, f32::NEG_INFINITY]));
     let flags = Buffer::new(Tensor::new([rank == 0, false, true]));
-    let mut model = (BatchNorm1d::<1>::init(&mut Rng::new(0)).with_momentum(0.5), mask, flags);
+    let mut model = (BatchNorm::<1>::init(&mut Rng::new(0)).momentum(0.5), mask, flags);
     cluster.broadcast(&mut model)?;
     assert_eq!(model.2.get().to_vec(), [true, false, true]);
 

@@ -2,6 +2,8 @@
 
 use crate::launch::{Job, as_rank, be_killed, scratch};
 use crate::training::{data, values};
+use shapegrad::data::Loader;
+use shapegrad::nn::{BatchNorm, Dropout};
 use shapegrad::prelude::*;
 use shapegrad::{Error, io};
 
@@ -25,7 +27,7 @@ fn ranks_have_masks_of_their_own() {
 #[derive(Module)]
 struct Noisy {
     hidden: Linear<4, 8>,
-    norm: BatchNorm1d<8>,
+    norm: BatchNorm<8>,
     dropout: Dropout,
     /// Only rank 1 draws from it.
     branch: Dropout,
@@ -81,7 +83,9 @@ fn a_failed_save_is_an_error_on_every_rank_and_the_job_can_go_on() {
     let (good, bad) = (scratch("saved.safetensors"), scratch("no-such-folder").join("run.safetensors"));
     as_rank(|cluster, _| {
         let mut model = Linear::<2, 2>::init(&mut Rng::new(cluster.rank() as u64));
-        let Err(Error::Cluster(cause)) = cluster.on_rank_0(|| io::save_checkpoint(&bad, &model, &[])) else { panic!() };
+        let Err(Error::Cluster { cause, .. }) = cluster.on_rank_0(|| io::save_checkpoint(&bad, &model, &[])) else {
+            panic!()
+        };
         assert!(cause.starts_with(&format!("on rank 0: {}: No such file", bad.display())), "{cause}");
 
         cluster.on_rank_0(|| io::save_checkpoint(&good, &model, &[]))?;

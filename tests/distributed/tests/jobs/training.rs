@@ -2,7 +2,9 @@
 
 use crate::launch::{Job, as_rank};
 use shapegrad::Result;
+use shapegrad::data::Loader;
 use shapegrad::distributed::Cluster;
+use shapegrad::optim::Sgd;
 use shapegrad::prelude::*;
 
 dims!(pub Batch);

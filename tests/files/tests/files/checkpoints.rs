@@ -1,5 +1,6 @@
 use shapegrad::io::{self, TensorFile};
-use shapegrad::optim::{AdamRule, Optimizer, Step, Update};
+use shapegrad::nn::Dropout;
+use shapegrad::optim::{AdamRule, AdamW, Optimizer, RmsProp, Schedule, Sgd, Step, Update};
 use shapegrad::prelude::*;
 use shapegrad::{AnyTensor, bf16};
 use shapegrad_files::run::{Model, Run};
@@ -187,7 +188,7 @@ fn a_rate_or_a_schedule_is_changed_as_the_manual_says() {
         let mut run = Run::<_, f32>::new(1, grouped_adamw().schedule(scaled(factor)));
         run.load(&path).unwrap();
         run.optimizer.set_learning_rate(2.0);
-        assert_eq!((run.optimizer.steps(), run.optimizer.learning_rate()), (4, 2.0 * factor));
+        assert_eq!((run.optimizer.steps(), run.optimizer.scheduled_learning_rate()), (4, 2.0 * factor));
         run.save(&path).unwrap();
     }
 }

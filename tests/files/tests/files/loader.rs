@@ -1,4 +1,4 @@
-use shapegrad::data::Examples;
+use shapegrad::data::{Examples, Loader};
 use shapegrad::prelude::*;
 
 struct Positions(usize);

@@ -30,7 +30,7 @@ fn every_read_of_a_value_is_named_with_its_line() {
     let reads: [(Read, String); 6] = [
         (|x| x.sum().item(), here("item")),
         (|x| x.to_vec()[0], here("to_vec")),
-        (|x| x.as_slice()[0], here("as_slice")),
+        (|x| x.values()[0], here("values")),
         (|x| x.at([0, 0]), here("at")),
         (|x| x.get([0, 0]).unwrap(), here("get")),
         (|x| f32::from(*x == x.relu()), here("==")),
@@ -44,7 +44,7 @@ fn every_read_of_a_value_is_named_with_its_line() {
 #[test]
 fn training_mode_is_refused_and_changes_no_statistics() {
     let rng = &mut Rng::new(0);
-    let (norm, dropout) = (BatchNorm1d::<4>::init(rng), Dropout::init(rng));
+    let (norm, dropout) = (nn::BatchNorm::<4>::init(rng), nn::Dropout::init(rng));
     let (function, place) = (|x: &Rows| norm.forward(x), here("batch_norm"));
     refused(Export::of(&norm), &example(), function, &[&place, "call `eval`"]);
     assert_eq!(norm.running_var.get().to_vec(), [1.0; 4]);
@@ -54,7 +54,7 @@ fn training_mode_is_refused_and_changes_no_statistics() {
 
 #[test]
 fn state_that_changes_between_calls_is_refused() {
-    let (calls, rng, total) = (Cell::new(0.5), RefCell::new(Rng::new(0)), Buffer::new(Scalar::zeros()));
+    let (calls, rng, total) = (Cell::new(0.5), RefCell::new(Rng::new(0)), nn::Buffer::new(Scalar::zeros()));
     for export in [Export::new(), Export::new().fix_all()] {
         refused(export.clone(), &example(), |x| x * calls.replace(calls.get() + 1.0), &["`mul`", "in the traced runs"]);
         let noisy = |x: &Rows| x + Tensor::<shape![4]>::randn(&mut rng.borrow_mut());

@@ -73,7 +73,7 @@ fn a_table_that_is_filled_by_hand_for_each_size_is_refused() {
 #[test]
 fn a_stride_that_hides_a_dynamic_size_is_refused() {
     let x = Tensor::<shape![1, 1, Seq]>::zeros_with(Seq(2)).unwrap();
-    let function = |x: &Tensor<shape![1, 1, Seq]>| x.max_pool1d_with(Window::<1, 32>).flatten::<0>();
+    let function = |x: &Tensor<shape![1, 1, Seq]>| x.max_pool1d_with(shape::Window::<1, 32>).flatten::<0>();
     refused(Export::new(), &x, function, &["`max_pool1d", "larger example"]);
 }
 

@@ -19,6 +19,7 @@ macro_rules! support {
             include!(concat!(env!("OUT_DIR"), $file));
         }
 
+        #[allow(dead_code)] // Some seeds make no program that reads it.
         const DAMPING: f64 = 0.9;
 
         fn lift(value: f64) -> N {

@@ -7,12 +7,11 @@ mod heads;
 mod weights;
 
 use super::gemm::{Gemm, Mat, MatMut, Write, gathered, gemm_on_this_thread as gemm};
-use super::{chunk_len, threads};
+use super::{chunk_len, for_each_with_scratch};
 use crate::Result;
-use crate::device::{Array, with_float};
+use crate::device::{Array, Dims, Element, with_float};
 use heads::{Heads, head};
 use std::ops::Range;
-use std::sync::OnceLock;
 
 /// One call. Arrays are `[batch, heads, time, features]`, with any strides.
 pub(crate) struct Attention<'a> {
@@ -33,20 +32,16 @@ fn block_height(queries: usize) -> usize {
 }
 
 /// Splits `jobs` across the pool. Each thread's share gets `scratch_len` stale values to work in.
-fn run_jobs<T: Gemm, J: Send>(
-    like: &Array,
-    jobs: Vec<J>,
+fn run_jobs<T: Gemm + Element, J: Send>(
+    mut jobs: Vec<J>,
     multiply_adds: usize,
     scratch_len: usize,
     run: impl Fn(usize, &mut J, &mut [T]) + Sync,
 ) -> Result<()> {
-    let (mut jobs, failure) = (jobs, OnceLock::new());
     let chunk = chunk_len(jobs.len(), multiply_adds / 4);
-    threads::for_each_chunk(&mut jobs, chunk, |part, jobs| match Array::stale(like.dtype(), [scratch_len].into()) {
-        Ok(mut scratch) => (part * chunk..).zip(jobs).for_each(|(index, job)| run(index, job, scratch.values_mut())),
-        Err(error) => _ = failure.set(error),
-    });
-    failure.into_inner().map_or(Ok(()), Err)
+    for_each_with_scratch(jobs.chunks_mut(chunk).enumerate().collect(), scratch_len, |(part, jobs), scratch| {
+        (part * chunk..).zip(jobs).for_each(|(index, job)| run(index, job, scratch))
+    })
 }
 
 fn take<'a, T>(scratch: &mut &'a mut [T], len: usize) -> &'a mut [T] {
@@ -92,23 +87,37 @@ impl Attention<'_> {
         (0..queries).step_by(height).map(block).map(move |rows| (rows.clone(), self.visible(rows.end - 1, keys)))
     }
 
+    /// The sizes of the result, if it is empty. It can then have more heads than could be listed.
+    fn empty_result(&self) -> Option<Dims> {
+        Some(self.query.dims().with(3, self.value.dims()[3])).filter(|dims| dims.contains(&0))
+    }
+
     pub fn run(&self) -> Result<Array> {
+        if let Some(dims) = self.empty_result() {
+            return self.query.filled(dims, 0.0);
+        }
         with_float!(self.query.dtype(), T => self.forward::<T>())
     }
 
     /// The gradients of the query, the key and the value, and of each score if `of_scores` is set.
     pub fn run_backward(&self, cotangent: &Array, of_scores: bool) -> Result<([Array; 3], Option<Array>)> {
-        with_float!(self.query.dtype(), T => self.backward::<T>(cotangent, of_scores))
+        let scores = of_scores.then(|| self.query.filled(self.query.dims().with(3, self.key.dims()[2]), 0.0));
+        let mut scores = scores.transpose()?;
+        if self.empty_result().is_some() {
+            let zeros = |array: &Array| array.filled(*array.dims(), 0.0);
+            return Ok(([zeros(self.query)?, zeros(self.key)?, zeros(self.value)?], scores));
+        }
+        Ok((with_float!(self.query.dtype(), T => self.backward::<T>(cotangent, scores.as_mut()))?, scores))
     }
 
-    fn forward<T: Gemm>(&self) -> Result<Array> {
+    fn forward<T: Gemm + Element>(&self) -> Result<Array> {
         let extent @ Extent { heads, group, queries, keys, key_width, value_width } = self.extent();
         let height = block_height(queries);
         // A copy that the products read faster pays only if several blocks read it.
         let copied = if queries > height { keys } else { 0 };
         let scratch_len = height.saturating_mul(keys).saturating_add(copied * (key_width + value_width));
         let mut output = Heads::like(self.query, value_width)?;
-        run_jobs(self.query, output.matrices(), extent.multiply_adds(), scratch_len, |job, out, mut scratch| {
+        run_jobs(output.matrices(), extent.multiply_adds(), scratch_len, |job, out, mut scratch| {
             let at @ [item, query_head] = [job / heads, job % heads];
             let [mut key, mut value] = [self.key, self.value].map(|array| head::<T>(array, [item, query_head / group]));
             key = key.transposed();
@@ -128,16 +137,14 @@ impl Attention<'_> {
         Ok(output.into_array())
     }
 
-    fn backward<T: Gemm>(&self, cotangent: &Array, of_scores: bool) -> Result<([Array; 3], Option<Array>)> {
+    fn backward<T: Gemm + Element>(&self, cotangent: &Array, scores: Option<&mut Array>) -> Result<[Array; 3]> {
         let extent @ Extent { group, queries, keys, key_width, value_width, .. } = self.extent();
         let like = |array: &Array| Heads::like(array, array.dims()[3]);
         let mut gradients = [like(self.query)?, like(self.key)?, like(self.value)?];
-        let scores = of_scores.then(|| Array::full(self.query.dtype(), self.query.dims().with(3, keys), 0.0));
-        let mut scores = scores.transpose()?;
 
         // A job is one head of the keys, whose gradient is a sum over the query heads that it serves.
         let [mut of_query, of_key, of_value] = gradients.each_mut().map(|heads| heads.matrices::<T>().into_iter());
-        let mut of_scores = scores.as_mut().map(Array::values_mut::<T>);
+        let mut of_scores = scores.map(Array::values_mut::<T>);
         let jobs = of_key.zip(of_value).map(|(key, value)| Targets {
             queries: of_query.by_ref().take(group).collect(),
             key,
@@ -147,10 +154,10 @@ impl Attention<'_> {
         let per_block = (2 * keys + key_width + value_width).saturating_mul(block_height(queries));
         let scratch_len = per_block.saturating_add(keys.saturating_mul(3 * key_width + 2 * value_width));
         let work = extent.multiply_adds().saturating_mul(2 * group);
-        run_jobs(self.query, jobs.collect(), work, scratch_len, |job, targets, scratch| {
+        run_jobs(jobs.collect(), work, scratch_len, |job, targets, scratch| {
             self.pull_group([job / self.key.dims()[1], job % self.key.dims()[1]], cotangent, targets, scratch)
         })?;
-        Ok((gradients.map(Heads::into_array), scores))
+        Ok(gradients.map(Heads::into_array))
     }
 
     fn pull_group<T: Gemm>(&self, at: [usize; 2], cotangent: &Array, targets: &mut Targets<T>, mut scratch: &mut [T]) {

@@ -1,8 +1,7 @@
 //! The softmax over one block of scores, and its derivative.
 
 use super::super::math::{Lane, flushed};
-use super::super::norm::sum_of;
-use super::super::reduce::fold_row;
+use super::super::rows::{fold_row, sum_of};
 use super::super::simd::{self, Vectorized};
 use super::Attention;
 use std::ops::Range;

@@ -9,10 +9,9 @@ mod image;
 mod tests;
 mod weight;
 
-use super::threads;
+use super::{for_each_with_scratch, threads};
 use crate::device::{Array, Convolution, Dims, Layout, Role, with_float};
 use crate::{Error, Result};
-use std::sync::OnceLock;
 
 pub(crate) fn convolve(sizes: &Convolution, role: Role, operands: [&Array; 2], bias: Option<&Array>) -> Result<Array> {
     let dtype = operands[0].dtype();
@@ -48,20 +47,6 @@ fn task_count(sizes: &Convolution) -> usize {
     let [_, inputs, rows, columns] = sizes.sizes(Role::Weight);
     let work = sizes.sizes(Role::Output).into_iter().fold(inputs * rows * columns, usize::saturating_mul);
     if threads::count() == 1 { 1 } else { (work / TASK_WORK).clamp(1, 4 * threads::count()) }
-}
-
-/// Runs each task with `len` stale values of its own.
-fn for_each_with_scratch<T: super::gemm::Gemm + crate::device::Element, I: Send>(
-    items: Vec<I>,
-    len: usize,
-    task: impl Fn(I, &mut [T]) + Sync,
-) -> Result<()> {
-    let failure = OnceLock::new();
-    threads::for_each_item(items, |item| match Array::stale(T::DTYPE, [len].into()) {
-        Ok(mut scratch) => task(item, scratch.values_mut()),
-        Err(error) => _ = failure.set(error),
-    });
-    failure.into_inner().map_or(Ok(()), Err)
 }
 
 fn too_wide() -> Error {

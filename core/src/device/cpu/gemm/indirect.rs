@@ -1,29 +1,14 @@
 //! A product that finds its operands through tables of offsets, so that convolution need not unfold its image.
 
 use super::super::math::Lane;
-use super::super::simd::{self, Path};
 use super::pack::pack;
 use super::tile::{TILE_ROWS, TILE_VECTORS, UNROLLED, add_outer_product};
 use super::vector::Vector;
-use super::{Gemm, Mat};
+use super::{Gemm, Mat, with_vector};
 use std::ops::Range;
 
 /// Longer sums are made in blocks of this many terms, which bounds rounding error.
 const BLOCK: usize = 128;
-
-/// Calls a function with the vector type of this thread's path.
-macro_rules! with_vector {
-    ($lane:ty, $function:ident($($argument:expr),*)) => {
-        match simd::path() {
-            Path::Baseline => $function::<<$lane>::Baseline>($($argument),*),
-            #[cfg(target_arch = "x86_64")]
-            Path::Avx2 => $function::<<$lane>::Avx2>($($argument),*),
-            #[cfg(target_arch = "x86_64")]
-            Path::Avx512 => $function::<<$lane>::Avx512>($($argument),*),
-        }
-    };
-}
-pub(super) use with_vector;
 
 /// The numbers in one vector.
 pub(crate) fn lanes<T: Gemm>() -> usize {
@@ -57,7 +42,7 @@ pub(crate) fn tile_rows(mut rows: Range<usize>) -> impl Iterator<Item = Range<us
 
 /// Copies `from` into `to` with contiguous rows, `stride` apart. Zeros pad each row to a whole number of vectors.
 pub(crate) fn pack_rows<T: Gemm>(from: Mat<T>, to: &mut [T], stride: usize) {
-    // SAFETY: each path proves that the CPU has the instructions of its vectors.
+    // SAFETY: the CPU has the instructions of the vector that `with_vector` chooses.
     unsafe { with_vector!(T, pack(&from, to, stride)) };
 }
 
@@ -113,7 +98,7 @@ impl<T: Gemm> Indirect<'_, T> {
         assert!(self.rows.iter().all(|row| row.saturating_add(left_reach) < self.left.len()));
         assert!(right_reach.saturating_add(self.columns) <= self.right.len());
         assert!(self.columns.is_multiple_of(lanes::<T>()) && self.rows.len().saturating_mul(self.columns) <= out.len());
-        // SAFETY: each path proves that the CPU has the instructions of its vectors, and the rest is asserted.
+        // SAFETY: the CPU has the instructions of the vector that `with_vector` chooses, and the rest is asserted.
         unsafe { with_vector!(T, multiply(self, out.as_mut_ptr())) }
     }
 }

@@ -22,7 +22,7 @@ mod view;
 mod x86;
 
 use super::math::Lane;
-use super::simd::{self, Path};
+use pack::pack_tightly;
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 use std::ops::Range;
@@ -58,6 +58,20 @@ impl Gemm for f64 {
     #[cfg(target_arch = "x86_64")]
     type Avx512 = __m512d;
 }
+
+/// Calls a function with the vector type of this thread's path.
+macro_rules! with_vector {
+    ($lane:ty, $function:ident($($argument:expr),*)) => {
+        match $crate::device::cpu::simd::path() {
+            $crate::device::cpu::simd::Path::Baseline => $function::<<$lane>::Baseline>($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            $crate::device::cpu::simd::Path::Avx2 => $function::<<$lane>::Avx2>($($argument),*),
+            #[cfg(target_arch = "x86_64")]
+            $crate::device::cpu::simd::Path::Avx512 => $function::<<$lane>::Avx512>($($argument),*),
+        }
+    };
+}
+use with_vector;
 
 /// What a product does with the values that its output already holds.
 #[derive(Clone, Copy)]
@@ -96,16 +110,8 @@ pub(crate) fn gemm_on_this_thread<T: Gemm>(c: MatMut<T>, write: Write<T>, a: Mat
 
 /// A row-major copy of `from` in `to`, for an operand that several products read.
 pub(crate) fn gathered<'a, T: Gemm>(from: Mat<T>, to: &'a mut [T]) -> Mat<'a, T> {
-    // SAFETY: each path proves that the CPU has the instructions of its vectors.
-    unsafe {
-        match simd::path() {
-            Path::Baseline => pack::pack_tightly::<T::Baseline>(&from, to),
-            #[cfg(target_arch = "x86_64")]
-            Path::Avx2 => pack::pack_tightly::<T::Avx2>(&from, to),
-            #[cfg(target_arch = "x86_64")]
-            Path::Avx512 => pack::pack_tightly::<T::Avx512>(&from, to),
-        }
-    }
+    // SAFETY: the CPU has the instructions of the vector that `with_vector` chooses.
+    unsafe { with_vector!(T, pack_tightly(&from, to)) }
 }
 
 /// Checks the sizes, and hands `multiply` a product that has no size of zero.
@@ -141,22 +147,14 @@ struct Product<'a, T> {
 }
 
 fn serial<T: Gemm>(product: &mut Product<T>) {
-    // SAFETY: each path proves that the CPU has the instructions of its vectors.
-    unsafe {
-        match simd::path() {
-            Path::Baseline => choose_kernel::<T, T::Baseline>(product),
-            #[cfg(target_arch = "x86_64")]
-            Path::Avx2 => choose_kernel::<T, T::Avx2>(product),
-            #[cfg(target_arch = "x86_64")]
-            Path::Avx512 => choose_kernel::<T, T::Avx512>(product),
-        }
-    }
+    // SAFETY: the CPU has the instructions of the vector that `with_vector` chooses.
+    unsafe { with_vector!(T, choose_kernel(product)) }
 }
 
 /// # Safety
 /// The CPU must have `V`'s instructions.
 #[inline(never)]
-unsafe fn choose_kernel<T: Gemm, V: Vector<Lane = T>>(product: &mut Product<T>) {
+unsafe fn choose_kernel<V: Vector<Lane: Gemm>>(product: &mut Product<V::Lane>) {
     if product.c.rows.min(product.c.cols).min(product.a.cols) >= V::GENERAL_FROM {
         return general::multiply(product);
     }

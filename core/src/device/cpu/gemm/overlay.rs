@@ -1,10 +1,8 @@
 //! Dot products of one matrix with many shifted copies of another, for sums too narrow to fill a tile.
 
 use super::super::math::Lane;
-use super::super::simd::{self, Path};
-use super::indirect::with_vector;
 use super::vector::Vector;
-use super::{Gemm, Mat};
+use super::{Gemm, Mat, with_vector};
 
 /// Lays `pattern` over `cells`, whose rows are `pitch` apart, at each of `offsets`. Adds the sum of the products there
 /// to that entry of `sums`. Panics unless the rows of `pattern` are contiguous, and it fits at every offset.
@@ -16,7 +14,7 @@ pub(crate) fn add_overlays<T: Gemm>(pattern: Mat<T>, cells: &[T], pitch: usize, 
             Mat::new(&cells[offsets[index.min(offsets.len() - 1)]..], pattern.rows, pattern.cols, pitch, 1)
         };
         let under = [under(0), under(1), under(2), under(3)];
-        // SAFETY: each path proves that the CPU has the instructions of its vectors. All five matrices have the same
+        // SAFETY: the CPU has the instructions of the vector that `with_vector` chooses. All five matrices have the same
         // sizes and contiguous rows.
         let dots = unsafe { with_vector!(T, four_dots(&pattern, &under)) };
         sums.iter_mut().zip(dots).for_each(|(sum, dot)| *sum += dot);

@@ -3,9 +3,8 @@
 use super::super::math::Lane;
 use super::Mat;
 use super::vector::Vector;
+use crate::device::{CACHE_LINE, memcheck};
 use std::cell::Cell;
-
-pub(super) const CACHE_LINE: usize = 64;
 
 /// Lends `len` stale values that start on a cache line. Each thread keeps its buffer, which the block sizes bound.
 #[inline(always)]
@@ -18,9 +17,9 @@ pub(super) fn with_scratch<T: Lane>(len: usize, body: impl FnOnce(&mut [T])) {
     if words.len() < needed {
         words = vec![0; needed];
     }
-    let values: &mut [T] = bytemuck::cast_slice_mut(&mut words);
-    let start = values.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
-    body(&mut values[start..start + len]);
+    let skipped = words.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+    memcheck::lend(&words, skipped..skipped + len * size_of::<T>());
+    body(&mut bytemuck::cast_slice_mut(&mut words)[skipped / size_of::<T>()..][..len]);
     _ = SCRATCH.try_with(|scratch| scratch.set(words));
 }
 
@@ -34,7 +33,9 @@ pub(super) unsafe fn pack<'a, V: Vector>(
     to: &'a mut [V::Lane],
     stride: usize,
 ) -> Mat<'a, V::Lane> {
-    assert!(from.cols.next_multiple_of(V::LANES) <= stride && from.rows * stride <= to.len());
+    // A matrix that repeats its values can have any sizes, so nothing here may wrap.
+    let fits = from.cols <= stride - stride % V::LANES && from.rows.saturating_mul(stride) <= to.len();
+    assert!(fits, "the packed rows do not fit");
     let start = to.as_mut_ptr();
     // SAFETY: the caller vouches for the CPU, and the assertion for the padded rows.
     unsafe {

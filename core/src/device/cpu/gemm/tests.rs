@@ -1,3 +1,4 @@
+use super::super::simd;
 use super::vector::Portable;
 use super::*;
 
@@ -120,7 +121,7 @@ fn every_path_matches_the_triple_loop() {
 fn the_widths_of_avx512_match_the_triple_loop_on_any_cpu() {
     fn emulated<T: Gemm, const LANES: usize>(c: MatMut<T>, write: Write<T>, a: Mat<T>, b: Mat<T>) {
         // SAFETY: portable vectors need no particular instructions.
-        unsafe { choose_kernel::<T, Portable<T, LANES>>(&mut Product { c, write, a, b }) }
+        unsafe { choose_kernel::<Portable<T, LANES>>(&mut Product { c, write, a, b }) }
     }
     check_kernels(emulated::<f32, 16>);
     check_kernels(emulated::<f64, 8>);
@@ -186,7 +187,8 @@ fn a_stride_that_is_never_taken_may_be_anything() {
 fn views_and_sizes_are_checked() {
     fn refuses(message: &str, call: fn()) {
         let payload = std::panic::catch_unwind(call).unwrap_err();
-        let text = payload.downcast_ref::<String>().unwrap();
+        let text =
+            payload.downcast_ref::<String>().map_or_else(|| *payload.downcast_ref::<&str>().unwrap(), String::as_str);
         assert!(text.contains(message), "{text}");
     }
     fn ones(rows: usize, cols: usize) -> Mat<'static, f32> {
@@ -198,4 +200,7 @@ fn views_and_sizes_are_checked() {
     refuses("does not fit in 5", || _ = MatMut::new(&mut [0f32; 5], 2, usize::MAX / 2 + 1));
     refuses("[1, 2] by [3, 1]", || gemm(MatMut::new(&mut [0.0], 1, 1), Write::Add, ones(1, 2), ones(3, 1)));
     refuses("bias of 0", || gemm(MatMut::new(&mut [0.0], 1, 1), Write::Bias(&[]), ones(1, 2), ones(2, 1)));
+    refuses("rows do not fit", || indirect::pack_rows(ones(usize::MAX / 16 + 1, 16), &mut [0.0; 16], 16));
+    refuses("rows do not fit", || indirect::pack_rows(ones(1, usize::MAX), &mut [0.0; 16], 16));
+    refuses("rows do not fit", || _ = gathered(ones(usize::MAX / 16 + 1, 16), &mut [0.0; 16]));
 }

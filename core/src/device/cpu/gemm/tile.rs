@@ -1,9 +1,9 @@
 //! The innermost kernel: a tile of the output is summed in registers, one outer product at a time.
 
 use super::super::math::Lane;
-use super::pack::CACHE_LINE;
 use super::vector::Vector;
 use super::{Mat, Product, Write};
+use crate::device::CACHE_LINE;
 
 /// Six rows of two vectors, two vectors of `b` and one of `a` fill the 16 registers of AVX2. WebAssembly also
 /// needs one for each product, and its engine keeps some, so six rows would spill.
@@ -22,8 +22,8 @@ pub(super) const COMPACT_BYTES: usize = 32 << 10;
 /// Computes `product` one panel of `TILE_VECTORS` vectors at a time, and meanwhile draws `next` towards the cache.
 ///
 /// # Safety
-/// The CPU must have `V`'s instructions. The rows of `b` must be contiguous, and readable up to a whole number of
-/// vectors.
+/// The CPU must have `V`'s instructions, and nothing else may reach the cells of `c` meanwhile. The rows of `b` must be
+/// contiguous, and readable up to a whole number of vectors.
 #[inline(always)]
 pub(super) unsafe fn multiply<V: Vector>(product: &Product<V::Lane>, next: Option<Mat<V::Lane>>) {
     let mut lookahead = next.map(|next| Lookahead::new(next, product.c.rows.div_ceil(TILE_ROWS)));

@@ -3,10 +3,11 @@
 //! A panel of `b`, one tile wide, stays in the first-level cache while a block of `a` streams past it from the
 //! second. The tiles read through strides, so an operand is packed only where that pays for itself.
 
-use super::pack::{CACHE_LINE, pack, with_scratch};
+use super::pack::{pack, with_scratch};
 use super::tile::{self, COMPACT_BYTES, PREFETCH_DEPTH, TILE_ROWS, TILE_VECTORS};
 use super::vector::Vector;
 use super::{Mat, Product, Write};
+use crate::device::CACHE_LINE;
 use std::ops::Range;
 
 /// Half of a first-level cache, in bytes.
@@ -17,9 +18,13 @@ const BLOCK_BYTES: usize = 320 << 10;
 const UNCACHED_BYTES: usize = 8 << 20;
 /// How many sequential streams the hardware's prefetcher can be trusted to follow.
 const STREAMS: usize = 16;
+/// The terms that one pass adds when `b` is read in place from memory. Each is a row of `b`, and so a stream.
+const STREAMED_DEPTH: usize = 8;
+/// The bytes of a panel when `b` is read in place from the second-level cache.
+const CACHED_PANEL_BYTES: usize = 8 << 10;
 
 /// # Safety
-/// The CPU must have `V`'s instructions.
+/// The CPU must have `V`'s instructions, and nothing else may reach the cells of `c` meanwhile.
 #[inline(always)]
 pub(super) unsafe fn multiply<V: Vector>(product: &Product<V::Lane>) {
     let Product { a, b, .. } = product;
@@ -64,8 +69,8 @@ impl Plan {
         let in_place = if streaming || b.col_stride == 1 && is_compact(b) { n - n % width } else { 0 };
         // Each instalment of terms is a pass over `c`, which for several rows costs more than reading a cached `b`.
         let deepest = match streaming {
-            true if m >= 4 && k * n * size <= BLOCK_BYTES => PANEL_BYTES / (width * size) / 2,
-            true => STREAMS / 2,
+            true if m >= 4 && k * n * size <= BLOCK_BYTES => CACHED_PANEL_BYTES / (width * size),
+            true => STREAMED_DEPTH,
             false => PANEL_BYTES / (width * size),
         };
         let depth = even_step(k, deepest, V::SQUARE);
@@ -88,7 +93,7 @@ impl Plan {
 }
 
 /// # Safety
-/// The CPU must have `V`'s instructions.
+/// The CPU must have `V`'s instructions, and nothing else may reach the cells of `c` meanwhile.
 #[inline(never)]
 unsafe fn multiply_in_blocks<V: Vector>(product: &Product<V::Lane>) {
     let Product { c, write, a, b } = product;

@@ -65,7 +65,7 @@ pub(crate) struct MatMut<'a, T> {
 
 // SAFETY: it is an exclusive borrow of its cells.
 unsafe impl<T: Send> Send for MatMut<'_, T> {}
-// SAFETY: a shared reference reaches the cells only through `block_unchecked`, whose caller keeps blocks apart.
+// SAFETY: through a shared reference only unsafe code reaches the cells, and it keeps the threads' blocks apart.
 unsafe impl<T: Send> Sync for MatMut<'_, T> {}
 
 impl<'a, T> MatMut<'a, T> {

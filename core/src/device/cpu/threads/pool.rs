@@ -68,7 +68,7 @@ impl Pool {
 
     /// Runs every task, or none if the pool cannot take them. The first call starts `workers` threads.
     pub(super) fn try_run(&'static self, workers: usize, tasks: usize, task: &(dyn Fn(usize) + Sync)) -> bool {
-        let Ok(end) = u32::try_from(tasks) else { return false };
+        let Ok(end @ 1..) = u32::try_from(tasks) else { return false };
         if self.taken.load(Relaxed) || self.taken.swap(true, Acquire) {
             return false;
         }

@@ -3,9 +3,8 @@
 use crate::Result;
 use crate::device::cuda::Cuda;
 use crate::device::cuda::launch::{Launch, Teams};
-use crate::device::gpu::per_channel;
-use crate::device::kernels::reduce;
-use crate::device::{Array, ChannelNorm, Reduction, RowNorm, Statistics};
+use crate::device::gpu::norm::{NormalisesRows, per_channel};
+use crate::device::{Array, ChannelNorm, RowNorm, Statistics};
 
 fn by_rows(cuda: &Cuda, kernel: &'static str, norm: RowNorm, inputs: [&Array; 3], outputs: [Option<&Array>; 2]) {
     let (rows, width, _) = inputs[0].dims().around(1);
@@ -21,17 +20,11 @@ pub(super) fn row_norm(cuda: &Cuda, norm: RowNorm, x: &Array, weight: &Array, bi
     Ok(out)
 }
 
-pub(super) fn row_norm_backward(
-    cuda: &Cuda,
-    norm: RowNorm,
-    x: &Array,
-    weight: &Array,
-    cotangent: &Array,
-) -> Result<[Array; 3]> {
-    let (x, cotangent) = (x.contiguous()?, cotangent.contiguous()?);
-    let (of_x, weight_terms) = (x.fresh_like()?, x.fresh_like()?);
-    by_rows(cuda, "row_norm_backward", norm, [&x, weight, &cotangent], [Some(&of_x), Some(&weight_terms)]);
-    Ok([of_x, reduce(&weight_terms, &[0], Reduction::Sum)?, reduce(&cotangent, &[0], Reduction::Sum)?])
+impl NormalisesRows for Cuda {
+    fn pull_rows(&self, norm: RowNorm, inputs: [&Array; 3], outputs: [&Array; 2]) -> Result<()> {
+        by_rows(self, "row_norm_backward", norm, inputs, outputs.map(Some));
+        Ok(())
+    }
 }
 
 /// The `Channels` of `norm.cu`, and a team for each.

@@ -1,7 +1,8 @@
 //! Pointwise kernels: copies, the ops of the table and users' formulas.
 
 use crate::Result;
-use crate::device::cuda::launch::{Kernel, Launch, THREADS, is_aligned, lanes};
+use crate::device::cuda::launch::{Kernel, Launch, THREADS};
+use crate::device::cuda::operands::{is_aligned, lanes};
 use crate::device::cuda::{Cuda, source};
 use crate::device::gpu::tables::Table;
 use crate::device::{Array, DType, Dims, Expression};

@@ -2,7 +2,8 @@
 
 use crate::Result;
 use crate::device::cuda::Cuda;
-use crate::device::cuda::launch::{THREADS, Teams, is_aligned, lanes};
+use crate::device::cuda::launch::{THREADS, Teams};
+use crate::device::cuda::operands::{is_aligned, lanes};
 use crate::device::{Array, DType, Reduction};
 
 /// The most terms that one thread adds up, which bounds rounding error.

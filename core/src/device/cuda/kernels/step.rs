@@ -3,7 +3,6 @@
 use crate::Result;
 use crate::device::cuda::Cuda;
 use crate::device::cuda::launch::Launch;
-use crate::device::gpu::step::make_writable;
 use crate::device::{AdamStep, Array, RmsPropStep, SgdStep};
 
 /// Runs a kernel whose parameter is a `Tensors`, these numbers, and then what `rest` writes.
@@ -15,7 +14,7 @@ fn update<const N: usize>(
     rest: impl for<'a> FnOnce(Launch<'a>) -> Launch<'a>,
 ) -> Result<()> {
     let gradient = gradient.contiguous()?;
-    if !make_writable(param, state)? {
+    if !param.make_writable_with(state)? {
         return Ok(());
     }
     let count = param.dims().count();

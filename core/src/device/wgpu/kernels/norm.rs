@@ -1,12 +1,11 @@
 //! Layer norm, RMS norm and batch norm.
 
 use crate::Result;
-use crate::device::gpu::per_channel;
-use crate::device::kernels::reduce;
+use crate::device::gpu::norm::{NormalisesRows, per_channel};
 use crate::device::wgpu::Wgpu;
 use crate::device::wgpu::catalogue::Kernel;
 use crate::device::wgpu::launch::Launch;
-use crate::device::{Array, ChannelNorm, Layout, Reduction, RowNorm, Statistics};
+use crate::device::{Array, ChannelNorm, Layout, RowNorm, Statistics};
 
 fn by_rows(gpu: &Wgpu, kernel: Kernel, norm: RowNorm, inputs: [&Array; 3], outputs: [Option<&Array>; 2]) -> Result<()> {
     let (rows, width, _) = inputs[0].dims().around(1);
@@ -20,16 +19,10 @@ pub(super) fn row_norm(gpu: &Wgpu, norm: RowNorm, x: &Array, weight: &Array, bia
     by_rows(gpu, Kernel::RowNorm, norm, [x, weight, bias], [Some(&out), None]).map(|()| out)
 }
 
-pub(super) fn row_norm_backward(
-    gpu: &Wgpu,
-    norm: RowNorm,
-    x: &Array,
-    weight: &Array,
-    cotangent: &Array,
-) -> Result<[Array; 3]> {
-    let (of_x, weight_terms) = (x.fresh_like()?, x.fresh_like()?);
-    by_rows(gpu, Kernel::RowNormBackward, norm, [x, weight, cotangent], [Some(&of_x), Some(&weight_terms)])?;
-    Ok([of_x, reduce(&weight_terms, &[0], Reduction::Sum)?, reduce(cotangent, &[0], Reduction::Sum)?])
+impl NormalisesRows for Wgpu {
+    fn pull_rows(&self, norm: RowNorm, inputs: [&Array; 3], outputs: [&Array; 2]) -> Result<()> {
+        by_rows(self, Kernel::RowNormBackward, norm, inputs, outputs.map(Some))
+    }
 }
 
 /// The elements of a channel, the channels, and the elements of a plane.

@@ -1,7 +1,6 @@
 //! The optimisers' updates.
 
 use crate::Result;
-use crate::device::gpu::step::make_writable;
 use crate::device::wgpu::Wgpu;
 use crate::device::wgpu::catalogue::Kernel;
 use crate::device::{AdamStep, Array, RmsPropStep, SgdStep};
@@ -27,7 +26,7 @@ fn update(
     state: &mut [&mut Array],
     settings: Settings,
 ) -> Result<()> {
-    if !make_writable(param, state)? {
+    if !param.make_writable_with(state)? {
         return Ok(());
     }
     let Settings { is_variant, rate, weight_decay, eps, momentum, keep, spread, shrink } = settings;

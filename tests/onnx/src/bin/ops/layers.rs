@@ -1,7 +1,10 @@
 //! Norms, images, sequences and layers.
 
 use super::*;
-use Interpolation::{Bilinear, BilinearAlignCorners, Nearest};
+use shapegrad::Interpolation::{Bilinear, BilinearAlignCorners, Nearest};
+use shapegrad::nn::{BatchNorm, Dropout, Embedding, Gru, KvCache, Lstm, MultiheadAttention};
+use shapegrad::shape::Window;
+use shapegrad::{Attend, Rotary};
 
 #[derive(Module)]
 struct Layers {
@@ -10,7 +13,9 @@ struct Layers {
     attention: MultiheadAttention<64, 2>,
     lstm: Lstm<64, 3>,
     gru: Gru<64, 3>,
-    norm: BatchNorm1d<64>,
+    #[module(adjust = Lstm::without_bias)]
+    unbiased: Lstm<64, 3>,
+    norm: BatchNorm<64>,
     dropout: Dropout,
 }
 
@@ -51,8 +56,8 @@ pub fn write(folder: &Path) -> Result<()> {
         q.attention(q, q, Attend::ALL), q.attention(q, q, Attend::CAUSAL), q.attention(k, k, Attend::CAUSAL),
         q.attention(k, k, Attend::CAUSAL_LOWER_RIGHT), q.masked_attention(k, k, m, Attend::CAUSAL),
         k.attention(&q.narrow::<1, 0, 2>(), &q.narrow::<1, 2, 2>(), Attend::CAUSAL_LOWER_RIGHT),
-        q.select::<1>(0).masked_attention(&k.select::<1>(0), &k.select::<1>(1), b, Attend::ALL.with_scale(0.75)),
-        q.rotary(Rotary::HALVES, 100_000), q.rotary(Rotary::INTERLEAVED.with_base(50.0), 0),
+        q.select::<1>(0).masked_attention(&k.select::<1>(0), &k.select::<1>(1), b, Attend::ALL.scale(0.75)),
+        q.rotary(Rotary::HALVES, 100_000), q.rotary(Rotary::INTERLEAVED.base(50.0), 0),
     );
 
     let mut layers = Layers::init(&mut Rng::new(0));
@@ -62,6 +67,7 @@ pub fn write(folder: &Path) -> Result<()> {
     case!(folder / layers (export), |i: label[Batch, Seq], x: normal[Batch, Seq, 64], past: normal[Batch, Side, 64]|
         layers.dropout.forward(&layers.words.forward(i)), layers.attention.forward(x), layers.attention.cross(x, past),
         cached(&layers, past, x), layers.lstm.forward(x).0, layers.lstm.forward(x).1.0, layers.lstm.forward(x).1.1,
+        layers.unbiased.forward(x).0,
         layers.gru.forward(x).0, layers.gru.forward_from(x, &past.select::<1>(0).narrow::<1, 0, 3>()).1,
         layers.norm.forward(&x.select::<1>(0)),
     );

@@ -1,8 +1,9 @@
 //! Reductions, products, losses and derivatives.
 
 use super::*;
-use shapegrad::loss::{LabelOptions, Mean, Sum, Unreduced};
-use shapegrad::{grad, jvp};
+use shapegrad::losses::{LabelOptions, Mean, Sum, Unreduced};
+use shapegrad::shape::Window;
+use shapegrad::{Attend, grad, jvp};
 
 #[differentiable]
 fn energy(x: &Tensor<shape![Batch, 4]>, w: &Tensor<shape![4, 4]>) -> Scalar {

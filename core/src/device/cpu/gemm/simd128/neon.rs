@@ -72,7 +72,7 @@ mod tests {
         assert_eq!(products_of(|| left.matmul(&Tensor::<shape![40, 1], E>::ones())), 12 * 40, "dot products");
 
         let (image, weight) = (Tensor::<shape![1, 2, 8, 8], E>::ones(), Tensor::<shape![6, 2, 3, 3], E>::ones());
-        let products = products_of(|| image.conv2d(&weight, None, Window::<3, 1, 0>));
+        let products = products_of(|| image.conv2d(&weight, None, shape::Window::<3, 1, 0>));
         assert!(products >= 6 * 36 * 18, "a convolution made only {products}");
     }
 

@@ -1,0 +1,10 @@
+use shapegrad::prelude::*;
+
+#[differentiable]
+fn f(x: f64) -> f64 {
+    let total = x;
+    total += x;
+    total
+}
+
+fn main() {}

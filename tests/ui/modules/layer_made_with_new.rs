@@ -1,0 +1,5 @@
+use shapegrad::prelude::*;
+
+fn main() {
+    let _layer = Linear::<4, 8>::new();
+}
