@@ -1,7 +1,7 @@
 //! [`Vector`] for AVX2 and AVX-512.
 //!
-//! The AVX-512 types differ from the AVX2 ones only in single instructions; they borrow the shuffles. They have not
-//! been run on a CPU that has AVX-512, where `cargo test` covers them.
+//! The AVX-512 types differ from the AVX2 ones only in single instructions; they borrow the shuffles. `cargo test`
+//! covers them only on a CPU that has AVX-512.
 
 use super::vector::Vector;
 use std::arch::x86_64::*;
